@@ -1,0 +1,1 @@
+//! Runs the compiler for the driver and caches what it makes.

@@ -1,0 +1,157 @@
+//! The differences between devices. The compiler and `clGetDeviceInfo` both read them from here.
+
+use serde::{Deserialize, Serialize};
+
+/// What a Vulkan device offers beyond the features that Scoria requires of all.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Capabilities {
+    /// `shaderFloat16`, with `shaderSignedZeroInfNanPreserveFloat16`.
+    pub fp16: bool,
+    /// `shaderFloat64`, on a device that keeps fp64 denormals.
+    pub fp64: bool,
+    /// `shaderDenormPreserveFloat16`.
+    pub fp16_denormal_mode: bool,
+    /// `shaderDenormPreserveFloat64`.
+    pub fp64_denormal_mode: bool,
+    /// Whether `Fma` was seen to round once, in each precision.
+    pub fused_fma16: bool,
+    pub fused_fma32: bool,
+    pub fused_fma64: bool,
+    /// Whether fp64 `OpFDiv` and `Sqrt` were seen to round correctly.
+    pub exact_fp64_divide_sqrt: bool,
+    /// `shaderBufferInt64Atomics` and `shaderSharedInt64Atomics`.
+    pub int64_atomics: bool,
+    pub float_atomics: FloatAtomics,
+    /// `VK_KHR_workgroup_memory_explicit_layout`, with its scalar layout and 8- and 16-bit access features.
+    pub explicit_local_layout: bool,
+    /// `VK_KHR_shader_maximal_reconvergence`.
+    pub maximal_reconvergence: bool,
+    /// `shaderIntegerDotProduct`.
+    pub integer_dot_product: bool,
+    /// The size that pipelines which use sub-groups are pinned to.
+    pub sub_group_size: u32,
+    /// Whether sub-groups make independent forward progress, as `cl_khr_subgroups` promises.
+    pub sub_group_progress: bool,
+    /// `shaderStorageImageWriteWithoutFormat`.
+    pub images: bool,
+    /// Whether storage images can also be read without a format.
+    pub read_write_images: bool,
+    /// Whether `memory_scope_all_devices` reaches the host: fine-grained SVM with atomics.
+    pub svm_atomics: bool,
+    /// `maxPushConstantsSize`.
+    pub push_constant_bytes: u32,
+    /// `maxComputeSharedMemorySize`.
+    pub local_memory_bytes: u32,
+    /// `maxComputeWorkGroupInvocations`.
+    pub max_group_size: u32,
+}
+
+/// The `VK_EXT_shader_atomic_float` additions that work on both buffers and shared memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FloatAtomics {
+    pub add32: bool,
+    pub add64: bool,
+}
+
+/// An extension or feature, and its version as major, minor and patch.
+pub type Versioned = (&'static str, [u32; 3]);
+
+const V1: [u32; 3] = [1, 0, 0];
+
+impl Capabilities {
+    /// The extensions that kernels can see. The driver adds those that concern only the host API.
+    pub fn extensions(&self) -> Vec<Versioned> {
+        let all = [
+            ("cl_khr_byte_addressable_store", V1, true),
+            ("cl_khr_global_int32_base_atomics", V1, true),
+            ("cl_khr_global_int32_extended_atomics", V1, true),
+            ("cl_khr_local_int32_base_atomics", V1, true),
+            ("cl_khr_local_int32_extended_atomics", V1, true),
+            ("cl_khr_int64_base_atomics", V1, self.int64_atomics),
+            ("cl_khr_int64_extended_atomics", V1, self.int64_atomics),
+            ("cl_khr_fp16", V1, self.fp16),
+            ("cl_khr_fp64", V1, self.fp64),
+            ("cl_khr_3d_image_writes", V1, self.images),
+            ("cl_khr_depth_images", V1, self.images),
+            ("cl_khr_subgroups", V1, self.sub_group_progress),
+            ("cl_khr_subgroup_extended_types", V1, true),
+            ("cl_khr_subgroup_non_uniform_vote", V1, true),
+            ("cl_khr_subgroup_ballot", V1, true),
+            ("cl_khr_subgroup_non_uniform_arithmetic", V1, true),
+            ("cl_khr_subgroup_shuffle", V1, true),
+            ("cl_khr_subgroup_shuffle_relative", V1, true),
+            ("cl_khr_subgroup_clustered_reduce", V1, true),
+            ("cl_khr_subgroup_rotate", V1, true),
+            ("cl_khr_integer_dot_product", [2, 0, 0], true),
+            ("cl_khr_extended_bit_ops", V1, true),
+            ("cl_khr_expect_assume", V1, true),
+            ("cl_khr_extended_async_copies", V1, true),
+            ("cl_khr_async_work_group_copy_fence", V1, true),
+            ("cl_ext_float_atomics", V1, true),
+            ("cl_ext_cxx_for_opencl", V1, true),
+            ("cl_arm_printf", [2, 0, 0], true),
+        ];
+        all.into_iter().filter(|&(_, _, offered)| offered).map(|(name, version, _)| (name, version)).collect()
+    }
+
+    /// The optional OpenCL C 3.0 features.
+    pub fn features(&self) -> Vec<Versioned> {
+        let fp64_atomics = self.fp64 && self.int64_atomics;
+        let all = [
+            ("__opencl_c_int64", true),
+            ("__opencl_c_fp64", self.fp64),
+            ("__opencl_c_images", self.images),
+            ("__opencl_c_3d_image_writes", self.images),
+            ("__opencl_c_read_write_images", self.read_write_images),
+            ("__opencl_c_generic_address_space", true),
+            ("__opencl_c_program_scope_global_variables", true),
+            ("__opencl_c_pipes", true),
+            ("__opencl_c_subgroups", true),
+            ("__opencl_c_work_group_collective_functions", true),
+            ("__opencl_c_atomic_order_acq_rel", true),
+            ("__opencl_c_atomic_order_seq_cst", true),
+            ("__opencl_c_atomic_scope_device", true),
+            ("__opencl_c_atomic_scope_all_devices", true),
+            ("__opencl_c_integer_dot_product_input_4x8bit", true),
+            ("__opencl_c_integer_dot_product_input_4x8bit_packed", true),
+            ("__opencl_c_ext_fp32_global_atomic_add", true),
+            ("__opencl_c_ext_fp32_local_atomic_add", true),
+            ("__opencl_c_ext_fp32_global_atomic_min_max", true),
+            ("__opencl_c_ext_fp32_local_atomic_min_max", true),
+            ("__opencl_c_ext_fp64_global_atomic_add", fp64_atomics),
+            ("__opencl_c_ext_fp64_local_atomic_add", fp64_atomics),
+            ("__opencl_c_ext_fp64_global_atomic_min_max", fp64_atomics),
+            ("__opencl_c_ext_fp64_local_atomic_min_max", fp64_atomics),
+        ];
+        all.into_iter().filter(|&(_, offered)| offered).map(|(name, _)| (name, [3, 0, 0])).collect()
+    }
+}
+
+/// A well-equipped desktop GPU: the target of offline compilation.
+impl Default for Capabilities {
+    fn default() -> Self {
+        Self {
+            fp16: true,
+            fp64: true,
+            fp16_denormal_mode: false,
+            fp64_denormal_mode: false,
+            fused_fma16: true,
+            fused_fma32: true,
+            fused_fma64: true,
+            exact_fp64_divide_sqrt: true,
+            int64_atomics: true,
+            float_atomics: FloatAtomics::default(),
+            explicit_local_layout: true,
+            maximal_reconvergence: false,
+            integer_dot_product: false,
+            sub_group_size: 32,
+            sub_group_progress: true,
+            images: true,
+            read_write_images: true,
+            svm_atomics: false,
+            push_constant_bytes: 128,
+            local_memory_bytes: 48 << 10,
+            max_group_size: 1024,
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! The launch ABI: what the driver gives a kernel's SPIR-V, and where.
+//!
+//! An NDRange becomes one or more dispatches. The groups of one dispatch all have the same size, and it spans fewer
+//! than 2^31 work-items on each axis. The smaller last groups of a non-uniform range are dispatches of their own.
+
+use serde::{Deserialize, Serialize};
+
+use crate::SegmentId;
+
+/// A pipe's memory is this many bytes of header, then its packets. The driver zeroes the header and sets its first
+/// 32-bit word to the capacity in packets; the rest belongs to the built-in library.
+pub const PIPE_HEADER_BYTES: u64 = 512;
+
+/// The `printf` buffer starts with three 32-bit words and one of padding: the bytes reserved so far (0 at first, and
+/// it may pass the capacity), the capacity after the header, and the offset of the first record that did not fit
+/// (`u32::MAX` at first). Records follow, packed: a 32-bit index into [`crate::Executable::printf_calls`], the 64-bit
+/// address of the format within a segment, then the arguments.
+pub const PRINTF_HEADER_BYTES: u32 = 16;
+
+/// A compute shader with the entry point `main`, and how to launch it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Code {
+    pub spirv: Vec<u32>,
+    /// The push constants.
+    pub pushed: Vec<Slot>,
+    /// What did not fit there: a block of device memory, aligned to 128 bytes, at [`Parameter::Spilled`].
+    pub spilled: Vec<Slot>,
+    /// Set 0. A descriptor's binding is its index.
+    pub descriptors: Vec<Descriptor>,
+    /// The start of the local arena, which the kernel's own variables take. The driver lays local arguments after it.
+    pub local_bytes: u32,
+    /// Private memory that did not stay in registers.
+    pub private_bytes: u32,
+    /// The pipeline must be pinned to [`crate::Capabilities::sub_group_size`].
+    pub uses_sub_groups: bool,
+    /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups or their ids.
+    pub sees_groups: bool,
+    /// How many work-items, adjacent on the first axis, one invocation runs. Above 1, the driver dispatches
+    /// `global_size[0].div_ceil(group_size[0] * coarsening)` groups on that axis, and the code skips the excess.
+    pub coarsening: u32,
+    pub effects: Effects,
+}
+
+/// Where one parameter goes. Offsets are multiples of 4.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    pub parameter: Parameter,
+    pub offset: u32,
+    pub size: u32,
+}
+
+/// A value that the driver supplies at each dispatch. Only those that the code uses have slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Parameter {
+    /// By the argument's kind: a buffer's or pipe's address (8 bytes, 0 for null), a local argument's offset in the
+    /// arena (4), a sampler as the `CLK_*` bits of OpenCL C (4), or a value's bytes.
+    Argument(u32),
+    /// A property of an image argument (4).
+    Image(u32, ImageProperty),
+    /// The global id of this dispatch's first work-item, global offset included (8).
+    FirstItem(u8),
+    /// The id of this dispatch's first group (8).
+    FirstGroup(u8),
+    /// The next four describe the whole NDRange on one axis (8 each).
+    GlobalOffset(u8),
+    GlobalSize(u8),
+    GroupCount(u8),
+    EnqueuedGroupSize(u8),
+    /// `work_dim` (4).
+    Dimensions,
+    /// The rest are device addresses (8 each).
+    Segment(SegmentId),
+    PrintfBuffer,
+    Spilled,
+}
+
+/// Sizes are in pixels, and 1 on axes that the image lacks. Order and type are the `CL_*` values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum ImageProperty {
+    Width,
+    Height,
+    Depth,
+    Layers,
+    ChannelOrder,
+    ChannelType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Descriptor {
+    /// An image argument: a sampled image if it is read-only, else a storage image; for a 1D buffer image, a uniform
+    /// or storage texel buffer. Code that reads one image as several component types has a binding for each.
+    Image(u32),
+    /// A sampler with linear filtering, normalised coordinates and a transparent black border. The built-in library
+    /// does all other sampling by arithmetic and texel fetches.
+    LinearSampler(Addressing),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Addressing {
+    ClampToEdge,
+    ClampToBorder,
+    Repeat,
+    MirroredRepeat,
+}
+
+/// The memory that a kernel may touch, from which the driver plans barriers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Effects {
+    /// Through each argument.
+    pub arguments: Vec<Usage>,
+    pub variables: Usage,
+    /// Through pointers that were not traced to any of those, and so may point anywhere.
+    pub untraced: Usage,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Usage {
+    pub reads: bool,
+    pub writes: bool,
+}
+
+/// What holds for every launch that a variant serves.
+///
+/// Besides the fields: the global offset is zero, the group size divides the global size, every global size is
+/// below 2^31, and the launch is a single dispatch.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Facts {
+    pub group_size: [u32; 3],
+    /// The global size on the first axis is a multiple of `1 << width_zeros`; at most 4.
+    pub width_zeros: u8,
+    pub arguments: Vec<ArgumentFacts>,
+    /// Whether the compiler may coarsen the kernel, where it sees a gain.
+    pub coarsen: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct ArgumentFacts {
+    /// How many low bits, at most 4, are zero in a buffer's address, a local argument's offset or an integer's value.
+    pub zeros: u8,
+    /// This buffer shares no byte with another argument, or neither of the two is written.
+    pub distinct: bool,
+}
+
+/// The 32-bit specialisation constants. A module may leave any of them out.
+#[derive(Clone, Copy, Debug)]
+#[repr(u32)]
+pub enum SpecId {
+    /// Three: the size of the Vulkan workgroup.
+    Invocations = 0,
+    /// Three: the size of the OpenCL work-group.
+    GroupSize = 3,
+    /// The size of the local arena.
+    LocalBytes = 6,
+}
+
+impl Code {
+    /// The specialisation constants, indexed by [`SpecId`], for groups of this size and an arena of this many bytes.
+    pub fn specialisation(&self, group_size: [u32; 3], local_bytes: u32) -> [u32; 7] {
+        let [x, y, z] = group_size;
+        // Only a one-dimensional workgroup is sure to fill its sub-groups in order.
+        let invocations = if self.uses_sub_groups { [x * y * z, 1, 1] } else { group_size };
+        [invocations[0], invocations[1], invocations[2], x, y, z, local_bytes.max(1).next_multiple_of(16)]
+    }
+
+    /// Whether the code needs this parameter.
+    pub fn uses(&self, parameter: Parameter) -> bool {
+        self.pushed.iter().chain(&self.spilled).any(|slot| slot.parameter == parameter)
+    }
+}

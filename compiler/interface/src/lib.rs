@@ -1,0 +1,32 @@
+//! What the driver and the compiler agree on: requests, kernel descriptions and the launch ABI.
+//!
+//! The driver runs `scoria-cc --serve` with an encoded [`Request`] on standard input, and reads an encoded
+//! [`Response`] from standard output.
+
+mod capabilities;
+mod executable;
+mod launch;
+mod options;
+mod request;
+
+pub use capabilities::{Capabilities, FloatAtomics, Versioned};
+pub use executable::{
+    AddressSpace, Argument, ArgumentKind, Executable, ImageAccess, ImageShape, Kernel, PrintfArgument, PrintfKind,
+    Relocation, Segment, SegmentId,
+};
+pub use launch::{
+    Addressing, ArgumentFacts, Code, Descriptor, Effects, Facts, ImageProperty, PIPE_HEADER_BYTES,
+    PRINTF_HEADER_BYTES, Parameter, Slot, SpecId, Usage,
+};
+pub use options::{Options, Standard};
+pub use request::{Bitcode, Failure, FileRead, Goal, Header, Input, Output, Request, Response, SpecConstant};
+
+/// Encodes a message between two parts of the same build.
+pub fn encode<T: serde::Serialize>(message: &T) -> Vec<u8> {
+    postcard::to_stdvec(message).expect("every message has a known length")
+}
+
+/// Decodes what [`encode`] made, or gives `None` for anything else.
+pub fn decode<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    postcard::from_bytes(bytes).ok()
+}

@@ -1,0 +1,1 @@
+//! Reads OpenCL SPIR-V programs.

@@ -1,0 +1,1 @@
+//! Compiles OpenCL C and OpenCL SPIR-V to Vulkan SPIR-V.

@@ -1,0 +1,1 @@
+//! Tests, outside suites and the benchmark, for any OpenCL platform.

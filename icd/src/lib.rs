@@ -1,0 +1,1 @@
+//! The OpenCL driver that the ICD loader loads.

@@ -1,0 +1,1 @@
+//! Vulkan devices, memory, pipelines and submission.
