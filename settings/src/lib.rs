@@ -1,1 +1,75 @@
-//! The environment variables that Scoria reads.
+//! Every environment variable that Scoria reads. The table in the docs and the manual page are made from these rows.
+
+mod declare;
+mod value;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+pub use declare::Declaration;
+pub use value::{Mode, Value};
+
+declare::settings! {
+    /// Explain on standard error each error code that a call returns, and each device that is left out.
+    "SCORIA_LOG" => log: bool = "0",
+    /// Keep compiled programs and pipelines on disk.
+    "SCORIA_CACHE" => cache: bool = "1",
+    /// Where the cache is, in place of `$XDG_CACHE_HOME/scoria` or `~/.cache/scoria`.
+    "SCORIA_CACHE_DIR" => cache_dir: Option<PathBuf> = "",
+    /// The size of the cache in MiB. The entries used least recently go first.
+    "SCORIA_CACHE_MIB" => cache_mib: u32 = "1024",
+    /// How long the compiler may take over one build, in seconds.
+    "SCORIA_BUILD_SECONDS" => build_seconds: u32 = "600",
+    /// The compiler to run, in place of the `scoria-cc` that was installed with the driver.
+    "SCORIA_COMPILER" => compiler: Option<PathBuf> = "",
+    /// A folder that receives the source and options of every program that is built.
+    "SCORIA_DUMP_DIR" => dump_dir: Option<PathBuf> = "",
+}
+
+/// The settings of this process, as they were at the first call.
+pub fn get() -> &'static Settings {
+    static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings::read(variable));
+    &SETTINGS
+}
+
+/// Whether this process has more privilege than the user who chose its environment, as a set-uid program has.
+pub fn is_privileged() -> bool {
+    // SAFETY: `getauxval` has no preconditions.
+    unsafe { libc::getauxval(libc::AT_SECURE) != 0 }
+}
+
+/// An environment variable, unless it is empty or the process [`is_privileged`].
+pub fn variable(name: &str) -> Option<OsString> {
+    std::env::var_os(name).filter(|value| !value.is_empty() && !is_privileged())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(name: &str, value: &str) -> Settings {
+        Settings::read(|asked| (asked == name).then(|| value.into()))
+    }
+
+    #[test]
+    fn every_default_is_a_valid_value() {
+        for row in DECLARATIONS.iter().filter(|row| !row.default.is_empty()) {
+            assert!(with(row.name, row.default).invalid.is_empty(), "{}", row.name);
+        }
+    }
+
+    #[test]
+    fn a_variable_replaces_its_default() {
+        assert!(with("SCORIA_LOG", "On").log);
+        assert!(!with("SCORIA_CACHE", "0").cache);
+        assert_eq!(with("SCORIA_CACHE_DIR", "/a b").cache_dir, Some("/a b".into()));
+        assert_eq!(with("SCORIA_LOG", "1").cache_dir, None);
+    }
+
+    #[test]
+    fn an_invalid_value_is_named_and_leaves_the_default() {
+        let settings = with("SCORIA_CACHE_MIB", "plenty");
+        assert_eq!((settings.cache_mib, settings.invalid), (1024, vec!["SCORIA_CACHE_MIB"]));
+    }
+}

@@ -1,0 +1,125 @@
+//! Answers a request from memory, from disk or by running the compiler.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use scoria_interface::{Failure, FileRead, Input, Request, Response, decode, encode};
+
+use crate::cache::MemoryCache;
+use crate::process::Process;
+use crate::{DiskCache, Key, background, installation};
+
+/// The most source, headers, SPIR-V or bitcode that one build takes.
+pub const MAX_INPUT_BYTES: usize = 128 << 20;
+const MEMORY_CACHE_BYTES: usize = 8 << 20;
+
+/// Compiles with the installed compiler and the user's cache. Every failure is a response with a log.
+pub fn compile(request: &Request) -> Response {
+    static COMPILER: LazyLock<Compiler> = LazyLock::new(|| {
+        let time_limit = Duration::from_secs(scoria_settings::get().build_seconds.into());
+        Compiler::new(installation::compiler_path(), DiskCache::of_user().cloned(), time_limit)
+    });
+    COMPILER.compile(request)
+}
+
+/// A compiler with its caches.
+pub struct Compiler {
+    path: PathBuf,
+    build: Key,
+    time_limit: Duration,
+    memory: MemoryCache,
+    disk: Option<DiskCache>,
+}
+
+impl Compiler {
+    pub fn new(path: &Path, disk: Option<DiskCache>, time_limit: Duration) -> Self {
+        let memory = MemoryCache::new(MEMORY_CACHE_BYTES);
+        Self { path: path.into(), build: installation::build_with(path), time_limit, memory, disk }
+    }
+
+    pub fn compile(&self, request: &Request) -> Response {
+        if input_bytes(&request.input) > MAX_INPUT_BYTES {
+            return failure(
+                Failure::Program,
+                format!("the program is over the limit of {} MiB\n", MAX_INPUT_BYTES >> 20),
+            );
+        }
+        let encoded = encode(request);
+        let key = Key::new(&[self.build.bytes(), &encoded]);
+        if let Some(folder) = &scoria_settings::get().dump_dir {
+            dump(request, &folder.join(&key.hex()[..12]));
+        }
+        self.recall(key).unwrap_or_else(|| self.run(key, &encoded))
+    }
+
+    fn recall(&self, key: Key) -> Option<Response> {
+        let current = |bytes: &[u8]| decode::<Response>(bytes).filter(|old| old.files.iter().all(is_unchanged));
+        self.memory.load(key).and_then(|bytes| current(&bytes)).or_else(|| {
+            let bytes = self.disk.as_ref()?.load(key)?;
+            current(&bytes).inspect(|_| self.memory.store(key, Arc::new(bytes)))
+        })
+    }
+
+    fn run(&self, key: Key, request: &[u8]) -> Response {
+        let mut process = match Process::start(&self.path) {
+            Ok(process) => process,
+            Err(error) => return failure(Failure::Compiler, format!("cannot run {}: {error}\n", self.path.display())),
+        };
+        let (response, bytes) = match process.exchange(request, self.time_limit) {
+            Ok(bytes) => (decode::<Response>(&bytes), bytes),
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                process.stop();
+                let limit = self.time_limit;
+                return failure(Failure::Compiler, format!("the compiler ran past {limit:?} (SCORIA_BUILD_SECONDS)\n"));
+            }
+            Err(_) => (None, Vec::new()),
+        };
+        let Some(response) = response else {
+            return failure(Failure::Compiler, format!("the compiler crashed\n{}", process.stop()));
+        };
+        // After an upgrade under a running application, the result is not this build's.
+        let keep = response.result.is_ok() && response.repeatable && installation::build_with(&self.path) == self.build;
+        let bytes = Arc::new(bytes);
+        if keep {
+            self.memory.store(key, Arc::clone(&bytes));
+        }
+        let disk = self.disk.clone().filter(|_| keep);
+        background::run(move || {
+            process.stop();
+            disk.inspect(|disk| disk.store(key, &bytes));
+        });
+        response
+    }
+}
+
+fn failure(failure: Failure, message: String) -> Response {
+    Response { log: format!("error: {message}"), files: Vec::new(), repeatable: false, result: Err(failure) }
+}
+
+fn input_bytes(input: &Input) -> usize {
+    match input {
+        Input::Source { text, headers } => text.len() + headers.iter().map(|header| header.text.len()).sum::<usize>(),
+        Input::Spirv { module, .. } => module.len(),
+        Input::Bitcode(modules) => modules.iter().map(|module| module.len()).sum(),
+    }
+}
+
+/// Relative paths start at today's working directory, which therefore need not be part of the key.
+fn is_unchanged(file: &FileRead) -> bool {
+    let contents = file.path.is_file().then(|| fs::read(&file.path).ok()).flatten();
+    contents.map(|contents| blake3::hash(&contents).into()) == file.hash
+}
+
+fn dump(request: &Request, stem: &Path) {
+    let (extension, contents) = match &request.input {
+        Input::Source { text, .. } => ("cl", text),
+        Input::Spirv { module, .. } => ("spv", module),
+        Input::Bitcode(_) => return,
+    };
+    let _ = stem.parent().map(fs::create_dir_all);
+    let _ = fs::write(stem.with_extension(extension), contents);
+    let _ = fs::write(stem.with_extension("options"), crate::options::spell(&request.options) + "\n");
+}

@@ -1,0 +1,72 @@
+use proptest::prelude::*;
+
+use super::*;
+
+fn front_end(text: &str) -> Vec<String> {
+    parse_options(text, Step::Build).unwrap().front_end
+}
+
+#[test]
+fn options_parse_as_users_write_them() {
+    let cases: [(&str, &[&str]); 15] = [
+        (" \t\r\n", &[]),
+        ("-D X -DY=2 -U Z\n-w", &["-DX", "-DY=2", "-UZ", "-w"]),
+        ("-D AREA=(3+4)*(5) -DLIST={4,5,6}", &["-DAREA=(3+4)*(5)", "-DLIST={4,5,6}"]),
+        ("-DF(a, b)=(a - b) -w", &["-DF(a, b)=(a - b)", "-w"]),
+        ("-DOPEN=( -DCLOSE=)", &["-DOPEN=(", "-DCLOSE=)"]),
+        (r#"-D SPACED="9 - 1" "-DB=1 + 1""#, &["-DSPACED=9 - 1", "-DB=1 + 1"]),
+        (r#"-DNAME=\"x\" -DLINE="\"a b\n\"""#, &[r#"-DNAME="x""#, r#"-DLINE="a b\n""#]),
+        (r#"-DA='x' -DB=' ' -DC='\n' -DD='"'"#, &["-DA='x'", "-DB=' '", r"-DC='\n'", r#"-DD='"'"#]),
+        (r#"-DSUM='1 + 2' -DS='"hi"'"#, &["-DSUM=1 + 2", r#"-DS="hi""#]),
+        (r#"-I "my files" -I"a b" -I 'c d' -I e\ f"#, &["-Imy files", "-Ia b", "-Ic d", "-Ie f"]),
+        ("-I /home/o'brien -I/home/d'été", &["-I/home/o'brien", "-I/home/d'été"]),
+        ("-I -load -D -plugin", &["-I-load", "-D-plugin"]),
+        ("-DEMPTY= -DQUOTED=\"\"", &["-DEMPTY=", "-DQUOTED="]),
+        ("-O2 -g -cl-nv-maxrregcount=32 -Wall -cl-denorms-are-zero", &[]),
+        ("-cl-mad-enable -Werror", &["-cl-mad-enable", "-Werror"]),
+    ];
+    for (text, expected) in cases {
+        assert_eq!(front_end(text), expected, "{text}");
+    }
+}
+
+#[test]
+fn the_last_standard_wins() {
+    assert_eq!(parse_options("-cl-std=CL3.0 -cl-std=clc++2021", Step::Compile).unwrap().standard, Standard::Cxx2021);
+}
+
+#[test]
+fn other_options_are_refused_by_name() {
+    for word in ["-load", "-Xclang", "@file", "-cl-ext=+all", "-cl-std=CL9.9", "-create-library", "kernel.cl"] {
+        assert_eq!(parse_options(word, Step::Build), Err(InvalidOptions::Unknown(word.into())));
+    }
+    assert_eq!(parse_options("-w -D", Step::Build), Err(InvalidOptions::MissingValue("-D".into())));
+    assert_eq!(parse_options("-DX=\"1", Step::Build), Err(InvalidOptions::OpenQuote));
+}
+
+#[test]
+fn linking_has_its_own_options() {
+    let library = parse_options("-create-library -enable-link-options -cl-fast-relaxed-math", Step::Link);
+    assert_eq!(library, Ok(Options { create_library: true, ..Options::default() }));
+    assert_eq!(parse_options("-enable-link-options", Step::Link), Err(InvalidOptions::LinkOptionsWithoutLibrary));
+    assert_eq!(parse_options("-DX", Step::Link), Err(InvalidOptions::Unknown("-DX".into())));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded())]
+
+    #[test]
+    fn quoted_words_come_back(words in prop::collection::vec("[a =é'\"\\\\\n]{0,6}", 0..5)) {
+        let text = words.iter().map(|word| words::quote(word)).collect::<Vec<_>>().join(" ");
+        prop_assert_eq!(words::split(&text), Ok(words));
+    }
+
+    #[test]
+    fn only_known_flags_reach_clang(text in "( -D| -I| -w| -load|[ =é'\"\\\\()x]){0,10}") {
+        if let Ok(options) = parse_options(&text, Step::Build) {
+            for word in &options.front_end {
+                prop_assert!(word == "-w" || (preprocessor_flag(word).is_some() && word.len() > 2));
+            }
+        }
+    }
+}

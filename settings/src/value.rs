@@ -1,0 +1,88 @@
+//! The types that a setting can have.
+
+use std::ffi::{OsStr, OsString};
+use std::path::PathBuf;
+
+/// A type that can be written in an environment variable.
+pub trait Value: Default {
+    /// What may be written, for the documentation.
+    const VALUES: &'static str;
+
+    fn parse(text: &OsStr) -> Option<Self>;
+}
+
+/// The user's value if it is valid, else the default.
+pub(crate) fn resolve<T: Value>(given: Option<OsString>, default: &str, mut refuse: impl FnMut()) -> T {
+    let parsed = given.as_deref().map(T::parse);
+    if matches!(parsed, Some(None)) {
+        refuse();
+    }
+    parsed.flatten().or_else(|| T::parse(default.as_ref())).unwrap_or_default()
+}
+
+/// A choice that the driver normally makes itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    Off,
+    #[default]
+    Auto,
+    Force,
+}
+
+impl Value for Mode {
+    const VALUES: &'static str = "off, auto or force";
+
+    fn parse(text: &OsStr) -> Option<Self> {
+        match text.to_ascii_lowercase().to_str()? {
+            "off" | "0" => Some(Self::Off),
+            "auto" => Some(Self::Auto),
+            "force" => Some(Self::Force),
+            _ => None,
+        }
+    }
+}
+
+impl Value for bool {
+    const VALUES: &'static str = "0 or 1";
+
+    fn parse(text: &OsStr) -> Option<Self> {
+        match text.to_ascii_lowercase().to_str()? {
+            "0" | "off" | "false" | "no" => Some(false),
+            "1" | "on" | "true" | "yes" => Some(true),
+            _ => None,
+        }
+    }
+}
+
+impl Value for u32 {
+    const VALUES: &'static str = "a number";
+
+    fn parse(text: &OsStr) -> Option<Self> {
+        text.to_str()?.parse().ok()
+    }
+}
+
+impl Value for String {
+    const VALUES: &'static str = "text";
+
+    fn parse(text: &OsStr) -> Option<Self> {
+        text.to_str().map(Into::into)
+    }
+}
+
+impl Value for PathBuf {
+    const VALUES: &'static str = "a path";
+
+    /// The path is made absolute, so that it means the same after the application changes its working directory.
+    fn parse(text: &OsStr) -> Option<Self> {
+        std::path::absolute(text).ok()
+    }
+}
+
+impl<T: Value> Value for Option<T> {
+    const VALUES: &'static str = T::VALUES;
+
+    fn parse(text: &OsStr) -> Option<Self> {
+        if text.is_empty() { Some(None) } else { T::parse(text).map(Some) }
+    }
+}
