@@ -1,1 +1,14 @@
-//! Tests, outside suites and the benchmark, for any OpenCL platform.
+//! Scoria's tests and benchmark, as an ordinary OpenCL client that runs on any platform.
+
+pub mod bench;
+pub mod cl;
+mod error;
+pub mod filter;
+pub mod process;
+pub mod random;
+mod session;
+pub mod suite;
+pub mod worker;
+
+pub use error::{Error, Result, compare, compare_by, compare_near, is_near, require};
+pub use session::{Session, Target};

@@ -1,0 +1,38 @@
+//! The benchmark: the same checked work on several platforms, side by side. A row's name is `set/row`.
+
+mod host;
+mod timing;
+
+pub use timing::{Bench, seconds, serve};
+
+use crate::Result;
+
+/// Every row.
+pub fn all() -> Rows {
+    let mut rows = Rows::default();
+    host::register(&mut rows);
+    rows
+}
+
+pub struct Row {
+    pub name: String,
+    /// The speed-up that Scoria aims for over NVIDIA's OpenCL.
+    pub target: Option<f64>,
+    /// Prepares the work, hands it once to one of [`Bench`]'s `measure` methods, and then checks its result.
+    pub run: Box<dyn Fn(&Bench) -> Result>,
+}
+
+#[derive(Default)]
+pub struct Rows {
+    pub rows: Vec<Row>,
+}
+
+impl Rows {
+    pub fn add(&mut self, name: impl Into<String>, run: impl Fn(&Bench) -> Result + 'static) {
+        self.rows.push(Row { name: name.into(), target: None, run: Box::new(run) });
+    }
+
+    pub fn add_with_target(&mut self, name: impl Into<String>, target: f64, run: impl Fn(&Bench) -> Result + 'static) {
+        self.rows.push(Row { name: name.into(), target: Some(target), run: Box::new(run) });
+    }
+}

@@ -1,0 +1,37 @@
+//! Our own tests. A name is a path of groups, such as `api/buffer/fill`.
+
+mod api;
+pub mod runner;
+
+use crate::{Result, Session};
+
+/// Every test.
+pub fn all() -> Suite {
+    let mut suite = Suite::default();
+    api::register(&mut suite);
+    suite
+}
+
+pub struct Test {
+    pub name: String,
+    pub run: Box<dyn Fn(&Session) -> Result>,
+}
+
+#[derive(Default)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+}
+
+impl Suite {
+    pub fn add(&mut self, name: impl Into<String>, run: impl Fn(&Session) -> Result + 'static) {
+        self.tests.push(Test { name: name.into(), run: Box::new(run) });
+    }
+}
+
+/// Adds functions to a group of the suite, each under its own name.
+#[macro_export]
+macro_rules! add_tests {
+    ($suite:expr, $group:literal, [$($test:ident),* $(,)?]) => {
+        $($suite.add(concat!($group, "/", stringify!($test)), $test);)*
+    };
+}
