@@ -1,0 +1,155 @@
+// Async copies. The whole group makes each copy when it is asked for, so events carry nothing and a wait is a barrier.
+#include "intrinsics.h"
+
+// One side's distances, in bytes, from line to line and from plane to plane.
+typedef struct {
+    size_t line, plane;
+} Pitch;
+
+// What a copy moves. It fits in local memory, so its counts fit in 32 bits.
+typedef struct {
+    uint line_bytes, lines, planes;
+    Pitch to, from;
+} Box;
+
+// Where one access of a copy goes, in bytes from the start of each side.
+typedef struct {
+    size_t to, from;
+} Offsets;
+
+static uint group_items(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
+
+static uint item_in_group(void) {
+    return ((uint)get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+
+// The place of access number `index`, when each moves `width` bytes. The tests remove divisions from flat copies.
+static Offsets locate(Box box, uint width, uint index) {
+    uint per_line = box.line_bytes / width;
+    uint row = box.lines == 1 && box.planes == 1 ? 0 : index / per_line;
+    uint plane = box.planes == 1 ? 0 : row / box.lines;
+    uint line = row - plane * box.lines;
+    uint byte = (index - row * per_line) * width;
+    return (Offsets){plane * box.to.plane + line * box.to.line + byte,
+                     plane * box.from.plane + line * box.from.line + byte};
+}
+
+// The widest access, of 16, 4 or 1 bytes, that these addresses and sizes allow. Elements of 2 and 8 bytes add their
+// own width. Each width that stays possible costs code, and constants rule most of them out.
+static uint widest(size_t bits, size_t element) {
+    if (bits % 16 == 0) return 16;
+    if (element % 8 == 0 && bits % 8 == 0) return 8;
+    if (bits % 4 == 0) return 4;
+    return element % 2 == 0 && bits % 2 == 0 ? 2 : 1;
+}
+
+// Loads this work-item's access of the given turn, runs LATER, and only then stores: nested, the loads are all in
+// flight together.
+#define TURN(T, TO, FROM, turn, LATER)                                                                                 \
+    if (first + turn * step < count) {                                                                                 \
+        Offsets at = locate(box, sizeof(T), first + turn * step);                                                      \
+        T value = *(const FROM T *)(from + at.from);                                                                   \
+        LATER;                                                                                                         \
+        *(TO T *)(to + at.to) = value;                                                                                 \
+    }
+
+#define SHARE_OUT(T, TO, FROM)                                                                                         \
+    {                                                                                                                  \
+        uint count = box.line_bytes / sizeof(T) * box.lines * box.planes;                                              \
+        _Pragma("nounroll") for (uint start = 0; start < count; start += 4 * step) {                                   \
+            uint first = start + item;                                                                                 \
+            TURN(T, TO, FROM, 0, TURN(T, TO, FROM, 1, TURN(T, TO, FROM, 2, TURN(T, TO, FROM, 3, ))))                   \
+        }                                                                                                              \
+    }
+
+// `aligned` is an alignment that the caller's types promise.
+#define DIRECTION(TO, FROM)                                                                                            \
+    static OVERLOAD void copy_box(TO uchar *to, const FROM uchar *from, Box box, size_t element, size_t aligned) {     \
+        uint item = item_in_group(), step = group_items();                                                             \
+        size_t bits = (size_t)to | (size_t)from | box.line_bytes;                                                      \
+        if (box.lines > 1) bits |= box.to.line | box.from.line;                                                        \
+        if (box.planes > 1) bits |= box.to.plane | box.from.plane;                                                     \
+        uint width = widest(bits & -aligned, element);                                                                 \
+        if (width == 16) SHARE_OUT(uint4, TO, FROM)                                                                    \
+        else if (width == 8) SHARE_OUT(uint2, TO, FROM)                                                                \
+        else if (width == 4) SHARE_OUT(uint, TO, FROM)                                                                 \
+        else if (width == 2) SHARE_OUT(ushort, TO, FROM)                                                               \
+        else SHARE_OUT(uchar, TO, FROM)                                                                                \
+    }                                                                                                                  \
+                                                                                                                       \
+    /* An odd length leaves a few bytes for the end, and does not narrow the other accesses. */                        \
+    static OVERLOAD void copy_run(TO uchar *to, const FROM uchar *from, uint count, uint element) {                    \
+        uint bytes = count * element;                                                                                  \
+        uint rest = bytes & (widest(((size_t)to | (size_t)from) & -(size_t)element, element) - 1);                     \
+        copy_box(to, from, (Box){bytes - rest, 1, 1}, element, element);                                               \
+        _Pragma("nounroll") for (uint i = item_in_group(); i < rest; i += group_items()) {                             \
+            to[bytes - rest + i] = from[bytes - rest + i];                                                             \
+        }                                                                                                              \
+    }                                                                                                                  \
+                                                                                                                       \
+    OVERLOAD event_t async_work_group_copy_3D3D(TO void *to, size_t to_offset, const FROM void *from,                  \
+                                                size_t from_offset, size_t element, size_t line_elements,              \
+                                                size_t lines, size_t planes, size_t from_line, size_t from_plane,      \
+                                                size_t to_line, size_t to_plane, event_t event) {                      \
+        Box box = {line_elements * element, lines, planes, {to_line * element, to_plane * element},                    \
+                   {from_line * element, from_plane * element}};                                                       \
+        copy_box((TO uchar *)to + to_offset * element, (const FROM uchar *)from + from_offset * element, box,          \
+                 element, 1);                                                                                          \
+        return event;                                                                                                  \
+    }                                                                                                                  \
+                                                                                                                       \
+    OVERLOAD event_t async_work_group_copy_2D2D(TO void *to, size_t to_offset, const FROM void *from,                  \
+                                                size_t from_offset, size_t element, size_t line_elements,              \
+                                                size_t lines, size_t from_line, size_t to_line, event_t event) {       \
+        return async_work_group_copy_3D3D(to, to_offset, from, from_offset, element, line_elements, lines, 1,          \
+                                          from_line, 0, to_line, 0, event);                                            \
+    }
+
+DIRECTION(local, global)
+DIRECTION(global, local)
+
+#define TYPED_COPIES(T, TO, FROM, to_stride, from_stride)                                                              \
+    OVERLOAD event_t async_work_group_copy(TO T *to, const FROM T *from, size_t count, event_t event) {                \
+        copy_run((TO uchar *)to, (const FROM uchar *)from, count, sizeof(T));                                          \
+        return event;                                                                                                  \
+    }                                                                                                                  \
+    OVERLOAD event_t async_work_group_strided_copy(TO T *to, const FROM T *from, size_t count, size_t stride,          \
+                                                   event_t event) {                                                    \
+        Box box = {sizeof(T), count, 1, {to_stride * sizeof(T)}, {from_stride * sizeof(T)}};                           \
+        copy_box((TO uchar *)to, (const FROM uchar *)from, box, sizeof(T), sizeof(T));                                 \
+        return event;                                                                                                  \
+    }
+
+// Vulkan has no prefetch, and a load would make the work-item wait.
+#define FOR_TYPE(T)                                                                                                    \
+    TYPED_COPIES(T, local, global, 1, stride)                                                                          \
+    TYPED_COPIES(T, global, local, stride, 1)                                                                          \
+    OVERLOAD void prefetch(const global T *p, size_t count) {}
+
+#define FOR_VECTORS(T) FOR_TYPE(T) FOR_TYPE(T##2) FOR_TYPE(T##3) FOR_TYPE(T##4) FOR_TYPE(T##8) FOR_TYPE(T##16)
+
+FOR_VECTORS(char)
+FOR_VECTORS(uchar)
+FOR_VECTORS(short)
+FOR_VECTORS(ushort)
+FOR_VECTORS(int)
+FOR_VECTORS(uint)
+FOR_VECTORS(long)
+FOR_VECTORS(ulong)
+FOR_VECTORS(half)
+FOR_VECTORS(float)
+FOR_VECTORS(double)
+
+// Other work-items make parts of each copy, so ordering two copies takes a barrier.
+OVERLOAD void async_work_group_copy_fence(cl_mem_fence_flags flags) {
+    __scoria_barrier(memory_scope_work_group, flags, memory_scope_work_group);
+}
+
+// Programs wait on events that they did not get from a copy, so the list is not consulted.
+OVERLOAD void wait_group_events(int count, generic event_t *events) {
+    async_work_group_copy_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
+
+OVERLOAD void wait_group_events(int count, private event_t *events) {
+    wait_group_events(count, (generic event_t *)events);
+}

@@ -1,0 +1,220 @@
+// Images. Linear filtering is the hardware's. Everything else is arithmetic and a texel fetch, because Vulkan's
+// unnormalised samplers serve neither arrays, 3D images nor most addressing modes.
+#include "intrinsics.h"
+
+#define ADDRESS_MODE 0xE
+
+// An image, and what its type says of it: the number of axes, and whether a layer follows them.
+typedef struct {
+    ulong bits;
+    uint axes;
+    bool layered;
+} Image;
+
+// A texel of an image. If the coordinates missed the image, it is the nearest one and `outside` is set.
+typedef struct {
+    int4 at;
+    bool outside;
+} Texel;
+
+static int property(Image image, uint which) { return __scoria_image_property(image.bits, which); }
+
+// The size along one coordinate.
+static int extent(Image image, uint axis) {
+    if (axis >= image.axes) return axis == image.axes && image.layered ? property(image, IMAGE_LAYERS) : 1;
+    return axis == 0 ? property(image, IMAGE_WIDTH) : axis == 1 ? property(image, IMAGE_HEIGHT)
+                                                                : property(image, IMAGE_DEPTH);
+}
+
+static int4 extents(Image image) { return (int4)(extent(image, 0), extent(image, 1), extent(image, 2), 1); }
+
+static OVERLOAD int4 widen(int x) { return (int4)(x, 0, 0, 0); }
+static OVERLOAD int4 widen(int2 at) { return (int4)(at, 0, 0); }
+static OVERLOAD int4 widen(int4 at) { return (int4)(at.xyz, 0); }
+static OVERLOAD float4 widen(float x) { return (float4)(x, 0, 0, 0); }
+static OVERLOAD float4 widen(float2 at) { return (float4)(at, 0, 0); }
+static OVERLOAD float4 widen(float4 at) { return (float4)(at.xyz, 0); }
+
+// Whether `at` is off the image on one of its first `axes` coordinates.
+static bool misses(Image image, int4 at, uint axes) {
+    uint4 index = as_uint4(at), size = as_uint4(extents(image));
+    return index.x >= size.x || (axes > 1 && index.y >= size.y) || (axes > 2 && index.z >= size.z);
+}
+
+// A layer out of range is clamped, and never gives the border.
+static OVERLOAD Texel nearest(Image image, uint sampler, int4 at) {
+    return (Texel){clamp(at, (int4)0, extents(image) - 1), misses(image, at, image.axes)};
+}
+
+// One coordinate as a texel index, by the formulas of the OpenCL specification's "Addressing and Filter Modes".
+static int nearest_index(Image image, uint sampler, uint axis, float s) {
+    if (axis >= image.axes + image.layered) return 0;
+    int size = extent(image, axis);
+    uint mode = sampler & ADDRESS_MODE;
+    bool layer = axis == image.axes;
+    if (layer) {
+        s = rint(s);
+    } else if (sampler & CLK_NORMALIZED_COORDS_TRUE) {
+        if (mode == CLK_ADDRESS_REPEAT) s -= floor(s);
+        if (mode == CLK_ADDRESS_MIRRORED_REPEAT) s = fabs(s - 2 * rint(0.5f * s));
+        s *= size;
+    }
+    // The bounds keep huge values and NaN from the conversion.
+    int index = fmin(fmax(floor(s), -1.0f), 0x1p30f);
+    return !layer && mode == CLK_ADDRESS_REPEAT && index == size ? 0 : index;
+}
+
+static OVERLOAD Texel nearest(Image image, uint sampler, float4 at) {
+    int4 index = (int4)(nearest_index(image, sampler, 0, at.x), nearest_index(image, sampler, 1, at.y),
+                        nearest_index(image, sampler, 2, at.z), 0);
+    return nearest(image, sampler, index);
+}
+
+// The border is transparent where the channel order has an alpha or a padding channel, and opaque elsewhere.
+static int border_alpha(Image image) {
+#define ORDER(order) (1u << ((order) - CLK_R))
+    uint opaque = ORDER(CLK_R) | ORDER(CLK_RG) | ORDER(CLK_RGB) | ORDER(CLK_LUMINANCE) | ORDER(CLK_sRGB);
+    return opaque >> (property(image, IMAGE_CHANNEL_ORDER) - CLK_R) & 1;
+}
+
+#define FETCH(suffix, T)                                                                                               \
+    static T##4 fetch_##suffix(Image image, uint sampler, Texel texel) {                                               \
+        T##4 value = __scoria_image_read_##suffix(image.bits, texel.at);                                               \
+        bool border = texel.outside && (sampler & ADDRESS_MODE) == CLK_ADDRESS_CLAMP;                                  \
+        return border ? (T##4)(0, 0, 0, border_alpha(image)) : value;                                                  \
+    }
+
+FETCH(f, float)
+FETCH(i, int)
+FETCH(u, uint)
+
+static float normalise(Image image, uint sampler, uint axis, float s) {
+    if (axis >= image.axes) return rint(s);
+    return sampler & CLK_NORMALIZED_COORDS_TRUE ? s : s * native_recip((float)extent(image, axis));
+}
+
+static float4 filter(Image image, uint sampler, float4 at) {
+    at = (float4)(normalise(image, sampler, 0, at.x), normalise(image, sampler, 1, at.y),
+                  normalise(image, sampler, 2, at.z), 0);
+    switch (sampler & ADDRESS_MODE) {
+    case CLK_ADDRESS_CLAMP: return __scoria_image_sample(image.bits, ADDRESSING_CLAMP_TO_BORDER, at);
+    case CLK_ADDRESS_REPEAT: return __scoria_image_sample(image.bits, ADDRESSING_REPEAT, at);
+    case CLK_ADDRESS_MIRRORED_REPEAT: return __scoria_image_sample(image.bits, ADDRESSING_MIRRORED_REPEAT, at);
+    default: return __scoria_image_sample(image.bits, ADDRESSING_CLAMP_TO_EDGE, at);
+    }
+}
+
+// Only float texels at float coordinates are ever filtered.
+static OVERLOAD float4 read_f(Image image, uint sampler, float4 at) {
+    if (sampler & CLK_FILTER_LINEAR) return filter(image, sampler, at);
+    return fetch_f(image, sampler, nearest(image, sampler, at));
+}
+
+#define READ_NEAREST(suffix, T, Coordinates)                                                                           \
+    static OVERLOAD T##4 read_##suffix(Image image, uint sampler, Coordinates at) {                                    \
+        return fetch_##suffix(image, sampler, nearest(image, sampler, at));                                            \
+    }
+
+READ_NEAREST(f, float, int4)
+READ_NEAREST(i, int, int4)
+READ_NEAREST(i, int, float4)
+READ_NEAREST(u, uint, int4)
+READ_NEAREST(u, uint, float4)
+
+// OpenCL saturates integers to the channel's range, which Vulkan leaves undefined.
+static uint largest_channel(Image image, int eight_bits, int sixteen_bits) {
+    int type = property(image, IMAGE_CHANNEL_TYPE);
+    return type == eight_bits ? UCHAR_MAX : type == sixteen_bits ? USHRT_MAX : UINT_MAX;
+}
+
+static OVERLOAD void store(Image image, int4 at, float4 value) { __scoria_image_write_f(image.bits, at, value); }
+
+static OVERLOAD void store(Image image, int4 at, half4 value) { store(image, at, convert_float4(value)); }
+
+static OVERLOAD void store(Image image, int4 at, float depth) { store(image, at, (float4)(depth, 0, 0, 1)); }
+
+static OVERLOAD void store(Image image, int4 at, int4 value) {
+    int largest = largest_channel(image, CLK_SIGNED_INT8, CLK_SIGNED_INT16) / 2;
+    __scoria_image_write_i(image.bits, at, clamp(value, ~largest, largest));
+}
+
+static OVERLOAD void store(Image image, int4 at, uint4 value) {
+    uint largest = largest_channel(image, CLK_UNSIGNED_INT8, CLK_UNSIGNED_INT16);
+    __scoria_image_write_u(image.bits, at, min(value, largest));
+}
+
+// ---- The built-ins. A family is given a macro to apply to each of its functions, with the function's suffix, its
+// texel type, the kind of fetch and what makes the result from the fetched value.
+
+#define DEPTH_OF(texel) (texel).x
+#define COLOURS(EACH, ...)                                                                                             \
+    EACH(f, float4, f, , __VA_ARGS__)                                                                                  \
+    EACH(h, half4, f, convert_half4, __VA_ARGS__)                                                                      \
+    EACH(i, int4, i, , __VA_ARGS__)                                                                                    \
+    EACH(ui, uint4, u, , __VA_ARGS__)
+#define DEPTHS(EACH, ...) EACH(f, float, f, DEPTH_OF, __VA_ARGS__)
+
+#define SAMPLED_READ(suffix, T, kind, FINISH, Type, Coordinates)                                                       \
+    OVERLOAD T read_image##suffix(Type image, sampler_t sampler, Coordinates at) {                                     \
+        return FINISH(read_##kind(describe(image), __scoria_bits(sampler), widen(at)));                                \
+    }
+
+#define READ(suffix, T, kind, FINISH, Type, Coordinates)                                                               \
+    OVERLOAD T read_image##suffix(Type image, Coordinates at) {                                                        \
+        return FINISH(read_##kind(describe(image), CLK_ADDRESS_NONE, widen(at)));                                      \
+    }
+
+#define WRITE(suffix, T, kind, FINISH, Type, Coordinates)                                                              \
+    OVERLOAD void write_image##suffix(Type image, Coordinates at, T value) {                                           \
+        Image target = describe(image);                                                                                \
+        if (!misses(target, widen(at), target.axes + target.layered)) store(target, widen(at), value);                 \
+    }
+
+#define QUERY(T, name, Type, which)                                                                                    \
+    OVERLOAD T get_image_##name(Type image) { return property(describe(image), which); }
+
+#define QUERIES_1(Type)                                                                                                \
+    QUERY(int, width, Type, IMAGE_WIDTH)                                                                               \
+    QUERY(int, channel_order, Type, IMAGE_CHANNEL_ORDER)                                                               \
+    QUERY(int, channel_data_type, Type, IMAGE_CHANNEL_TYPE)
+#define QUERIES_2(Type)                                                                                                \
+    QUERIES_1(Type)                                                                                                    \
+    QUERY(int, height, Type, IMAGE_HEIGHT)                                                                             \
+    OVERLOAD int2 get_image_dim(Type image) { return extents(describe(image)).xy; }
+#define QUERIES_3(Type)                                                                                                \
+    QUERIES_1(Type)                                                                                                    \
+    QUERY(int, height, Type, IMAGE_HEIGHT)                                                                             \
+    QUERY(int, depth, Type, IMAGE_DEPTH)                                                                               \
+    OVERLOAD int4 get_image_dim(Type image) { return widen(extents(describe(image))); }
+#define LAYER_QUERY_0(Type)
+#define LAYER_QUERY_1(Type) QUERY(size_t, array_size, Type, IMAGE_LAYERS)
+
+#define DESCRIBED(Type, axes, layered)                                                                                 \
+    OVERLOAD PURE ulong __scoria_bits(Type image);                                                                     \
+    static OVERLOAD Image describe(Type image) { return (Image){__scoria_bits(image), axes, layered}; }                \
+    QUERIES_##axes(Type) LAYER_QUERY_##layered(Type)
+
+#define UNSAMPLED_SHAPE(Type, axes, layered, lanes, FAMILY)                                                            \
+    DESCRIBED(read_only Type, axes, layered)                                                                           \
+    DESCRIBED(write_only Type, axes, layered)                                                                          \
+    DESCRIBED(read_write Type, axes, layered)                                                                          \
+    FAMILY(READ, read_only Type, int##lanes)                                                                           \
+    FAMILY(READ, read_write Type, int##lanes)                                                                          \
+    FAMILY(WRITE, write_only Type, int##lanes)                                                                         \
+    FAMILY(WRITE, read_write Type, int##lanes)
+
+#define SHAPE(Type, axes, layered, lanes, FAMILY)                                                                      \
+    UNSAMPLED_SHAPE(Type, axes, layered, lanes, FAMILY)                                                                \
+    FAMILY(SAMPLED_READ, read_only Type, int##lanes)                                                                   \
+    FAMILY(SAMPLED_READ, read_only Type, float##lanes)
+
+OVERLOAD PURE ulong __scoria_bits(sampler_t sampler);
+
+UNSAMPLED_SHAPE(image1d_buffer_t, 1, 0, , COLOURS)
+SHAPE(image1d_t, 1, 0, , COLOURS)
+SHAPE(image1d_array_t, 1, 1, 2, COLOURS)
+SHAPE(image2d_t, 2, 0, 2, COLOURS)
+SHAPE(image2d_array_t, 2, 1, 4, COLOURS)
+SHAPE(image2d_depth_t, 2, 0, 2, DEPTHS)
+SHAPE(image2d_array_depth_t, 2, 1, 4, DEPTHS)
+SHAPE(image3d_t, 3, 0, 4, COLOURS)
