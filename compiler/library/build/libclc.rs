@@ -1,0 +1,37 @@
+//! libclc's scalar maths functions, retargeted from `nvptx64` to `spir64`.
+
+use std::fs;
+use std::path::Path;
+
+use crate::tools::{Result, cached, run};
+
+/// This build of libclc uses only target-neutral intrinsics.
+pub const PATH: &str = "/usr/lib/clc/nvptx64--.bc";
+
+/// Functions of floats and doubles, with perhaps an integer or a private pointer last.
+const SCALAR_FUNCTIONS: &str = "--rfunc=^_Z[0-9]+[a-z0-9_]+[fd](i|P[ifd])?$";
+
+pub fn scalar_maths(out: &Path) -> Result<String> {
+    let stamp = fs::metadata(PATH).map_err(|error| format!("{PATH}: {error}; install libclc-22"))?.modified()?;
+    let text = cached(&out.join("libclc.ll"), (stamp, SCALAR_FUNCTIONS), || {
+        run("llvm-extract-22", &["-S", "--recursive", SCALAR_FUNCTIONS, "--rglob=.", PATH], &[])
+    })?;
+    Ok(String::from_utf8(text)?.lines().map(|line| retarget(line) + "\n").collect())
+}
+
+fn retarget(line: &str) -> String {
+    // Space 4 is constant for nvptx64, but generic for spir64.
+    let line = line.replace("addrspace(4)", "addrspace(2)").replace(" \"target-features\"=\"+ptx42\"", "");
+    // libclc leans on fma everywhere, and an exact one is too long where the hardware does not fuse.
+    let line = line.replace("@llvm.fma.f", "@__scoria_accurate_mad_f");
+    let line = line.replace("fastcc ", "").replace(" hidden ", " internal ");
+    if !line.contains(" @") || line.contains("@llvm.") {
+        line
+    } else if line.starts_with("define") {
+        let internal = if line.contains(" internal ") { "internal " } else { "" };
+        let rest = line.trim_start_matches("define ").trim_start_matches("internal ").trim_start_matches("dso_local ");
+        format!("define {internal}spir_func {rest}")
+    } else {
+        line.replacen(" call ", " call spir_func ", 1)
+    }
+}

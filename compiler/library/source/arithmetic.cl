@@ -1,0 +1,92 @@
+// The maths functions that are exact, or are one instruction.
+#include "exact.h"
+
+#pragma OPENCL FP_CONTRACT ON
+#define CONTRACTED(T, ...) TERNARY(T, mad, a * b + c)
+FLOAT_TYPES(CONTRACTED)
+#pragma OPENCL FP_CONTRACT OFF
+
+#define FUNCTIONS(T, ...) \
+    UNARY(T, fabs, absolute(a)) \
+    UNARY(T, floor, __builtin_elementwise_floor(a)) \
+    UNARY(T, ceil, __builtin_elementwise_ceil(a)) \
+    UNARY(T, trunc, __builtin_elementwise_trunc(a)) \
+    UNARY(T, rint, __builtin_elementwise_roundeven(a)) \
+    /* Adding the number just below a half carries exactly the cases that round away from zero. */ \
+    UNARY(T, round, trunc(a + copysign(FROM_BITS(T, bits_of((T)0.5f) - 1), a))) \
+    UNARY(T, sqrt, __builtin_elementwise_sqrt(a)) \
+    BINARY(T, copysign, __builtin_elementwise_copysign(a, b)) \
+    BINARY(T, fmin, __builtin_elementwise_minnum(a, b)) \
+    BINARY(T, fmax, __builtin_elementwise_maxnum(a, b)) \
+    VECTOR_WIDTHS(WITH_SCALAR_SECOND, fmin, T, T) \
+    VECTOR_WIDTHS(WITH_SCALAR_SECOND, fmax, T, T) \
+    BINARY(T, fdim, a <= b ? 0 : a - b) \
+    BINARY(T, minmag, absolute(a) < absolute(b) ? a : absolute(b) < absolute(a) ? b : fmin(a, b)) \
+    BINARY(T, maxmag, absolute(a) > absolute(b) ? a : absolute(b) > absolute(a) ? b : fmax(a, b)) \
+    TERNARY(T, fma, __builtin_elementwise_fma(a, b, c))
+FLOAT_TYPES(FUNCTIONS)
+
+UNARY(half, rsqrt, rsqrt((float)a))
+UNARY(float, rsqrt, __scoria_glsl(GLSL_INVERSE_SQRT, a))
+UNARY(double, rsqrt, 1 / sqrt(a))
+
+// Steps downwards stop short of the denormals, so that only the last one rounds.
+#define LDEXP(T) \
+    HELPER T scale_partly(T x, private int *n) { \
+        int step = *n > BIAS(T) ? BIAS(T) : *n < 1 - BIAS(T) ? 2 - BIAS(T) + FRACTION_BITS(T) : 0; \
+        *n -= step; \
+        return x * POWER_OF_TWO(T, step); \
+    } \
+    OVERLOAD T ldexp(T x, int n) { \
+        x = scale_partly(x, &n); \
+        x = scale_partly(x, &n); \
+        return x * POWER_OF_TWO(T, clamp(n, 1 - BIAS(T), BIAS(T))); \
+    }
+LDEXP(float)
+LDEXP(double)
+OVERLOAD half ldexp(half x, int n) { return (float)x * POWER_OF_TWO(float, clamp(n, -64, 64)); }
+
+#define REMAINDERS(T) \
+    OVERLOAD T remquo(T a, T b, private int *quotient) { return __scoria_remainder(a, b, true, quotient); } \
+    OVERLOAD T remainder(T a, T b) { \
+        int quotient; \
+        return __scoria_remainder(a, b, true, &quotient); \
+    } \
+    OVERLOAD T fmod(T a, T b) { \
+        int quotient; \
+        return __scoria_remainder(a, b, false, &quotient); \
+    }
+REMAINDERS(float)
+REMAINDERS(double)
+
+#define FIELDS(T, ...) \
+    HELPER int exponent_of(T x) { \
+        int exponent; \
+        unpack(x, &exponent); \
+        return exponent; \
+    } \
+    HELPER T step_towards(T a, T b) { \
+        return FROM_BITS(T, a == 0 ? sign_bit_of(b) | 1 : bits_of(a) + (a < b == a > 0 ? 1 : -1)); \
+    } \
+    OVERLOAD T frexp(T x, private int *exponent) { \
+        UNSIGNED(T) fraction = unpack(x, exponent) - SMALLEST_NORMAL_BITS(T); \
+        *exponent = is_ordinary(x) ? *exponent + 1 : 0; \
+        return is_ordinary(x) ? FROM_BITS(T, sign_bit_of(x) | bits_of((T)0.5f) | fraction) : x; \
+    } \
+    OVERLOAD T modf(T x, private T *whole) { \
+        *whole = trunc(x); \
+        return copysign(x == *whole ? 0 : x - *whole, x); \
+    } \
+    OVERLOAD T fract(T x, private T *whole) { \
+        *whole = floor(x); \
+        return is_ordinary(x) ? fmin(x - *whole, FROM_BITS(T, bits_of((T)1) - 1)) : x != x ? x : copysign((T)0, x); \
+    } \
+    OVERLOAD int ilogb(T x) { return is_ordinary(x) ? exponent_of(x) : x == 0 ? FP_ILOGB0 : INT_MAX; } \
+    OVERLOAD T nan(UNSIGNED(T) code) { return FROM_BITS(T, code & (SIGN_BIT(T) - 1) | bits_of((T)NAN)); } \
+    UNARY(T, logb, is_ordinary(a) ? exponent_of(a) : a == 0 ? -(T)INFINITY : absolute(a)) \
+    BINARY(T, nextafter, a == b ? b : a != a | b != b ? (T)NAN : step_towards(a, b)) \
+    VECTORS_1(int, ilogb, T) \
+    VECTORS_1(T, nan, UNSIGNED(T)) \
+    VECTORS_2(T, ldexp, T, int) \
+    VECTOR_WIDTHS(WITH_SCALAR_SECOND, ldexp, T, int)
+FLOAT_TYPES(FIELDS)

@@ -1,0 +1,130 @@
+// What the compiler puts in place of LLVM's floating-point operations.
+#include "exact.h"
+
+#define LOWER(name, width) __scoria_lower_##name##_f##width
+
+#define INSTRUCTION_1(T, width, name, number) \
+    T LOWER(name, width)(T x) { return __scoria_glsl(number, x); }
+#define INSTRUCTION_2(T, width, name, number) \
+    T LOWER(name, width)(T a, T b) { return __scoria_glsl(number, a, b); }
+#define BUILT_IN_1(T, width, name) \
+    T LOWER(name, width)(T x) { return name(x); }
+#define BUILT_IN_2(T, width, name, built_in, B) \
+    T LOWER(name, width)(T a, B b) { return built_in(a, b); }
+
+// Out of the optimiser's sight, which would turn the arithmetic on these bits back into the operation being lowered.
+#define HIDDEN_BITS(x) __scoria_op_bits(OP_BITCAST, x)
+
+#define OPERATIONS(T, width) \
+    INSTRUCTION_1(T, width, fabs, GLSL_ABS) \
+    INSTRUCTION_1(T, width, floor, GLSL_FLOOR) \
+    INSTRUCTION_1(T, width, ceil, GLSL_CEIL) \
+    INSTRUCTION_1(T, width, trunc, GLSL_TRUNC) \
+    INSTRUCTION_1(T, width, rint, GLSL_ROUND_EVEN) \
+    INSTRUCTION_1(T, width, nearbyint, GLSL_ROUND_EVEN) \
+    INSTRUCTION_1(T, width, roundeven, GLSL_ROUND_EVEN) \
+    INSTRUCTION_2(T, width, minnum, GLSL_N_MIN) \
+    INSTRUCTION_2(T, width, maxnum, GLSL_N_MAX) \
+    INSTRUCTION_2(T, width, minimumnum, GLSL_N_MIN) \
+    INSTRUCTION_2(T, width, maximumnum, GLSL_N_MAX) \
+    BUILT_IN_1(T, width, round) \
+    BUILT_IN_1(T, width, sin) \
+    BUILT_IN_1(T, width, cos) \
+    BUILT_IN_1(T, width, tan) \
+    BUILT_IN_1(T, width, asin) \
+    BUILT_IN_1(T, width, acos) \
+    BUILT_IN_1(T, width, atan) \
+    BUILT_IN_1(T, width, sinh) \
+    BUILT_IN_1(T, width, cosh) \
+    BUILT_IN_1(T, width, tanh) \
+    BUILT_IN_1(T, width, exp) \
+    BUILT_IN_1(T, width, exp2) \
+    BUILT_IN_1(T, width, exp10) \
+    BUILT_IN_1(T, width, log) \
+    BUILT_IN_1(T, width, log2) \
+    BUILT_IN_1(T, width, log10) \
+    BUILT_IN_2(T, width, atan2, atan2, T) \
+    BUILT_IN_2(T, width, pow, pow, T) \
+    BUILT_IN_2(T, width, frem, fmod, T) \
+    BUILT_IN_2(T, width, powi, pown, int) \
+    BUILT_IN_2(T, width, ldexp, ldexp, int) \
+    T LOWER(canonicalize, width)(T x) { return x; } \
+    T LOWER(minimum, width)(T a, T b) { \
+        return a != a || a < b ? a : a == b ? FROM_BITS(T, bits_of(a) | bits_of(b)) : b; \
+    } \
+    T LOWER(maximum, width)(T a, T b) { return -LOWER(minimum, width)(-a, -b); } \
+    T LOWER(copysign, width)(T x, T sign) { \
+        return FROM_BITS(T, (HIDDEN_BITS(x) & (SIGN_BIT(T) - 1)) | (HIDDEN_BITS(sign) & SIGN_BIT(T))); \
+    } \
+    T LOWER(frexp_fraction, width)(T x) { \
+        int exponent; \
+        return frexp(x, &exponent); \
+    } \
+    int LOWER(frexp_exponent, width)(T x) { \
+        int exponent; \
+        frexp(x, &exponent); \
+        return exponent; \
+    } \
+    bool LOWER(is_fpclass, width)(T x, uint classes) { \
+        UNSIGNED(T) bits = HIDDEN_BITS(x), magnitude = bits & (SIGN_BIT(T) - 1); \
+        /* LLVM has a bit for each class: the two NaNs, then all the others from -infinity upwards. */ \
+        uint rank = (magnitude != 0) + (magnitude >= SMALLEST_NORMAL_BITS(T)) + (magnitude == INFINITY_BITS(T)); \
+        uint quiet = bits >> (FRACTION_BITS(T) - 1) & 1; \
+        return classes >> (magnitude > INFINITY_BITS(T) ? quiet : bits == magnitude ? 6 + rank : 5 - rank) & 1; \
+    }
+OPERATIONS(half, 16)
+OPERATIONS(float, 32)
+OPERATIONS(double, 64)
+
+half LOWER(fma, 16)(half a, half b, half c) {
+    return __scoria_device(DEVICE_FUSED_FMA16) ? __scoria_glsl(GLSL_FMA, a, b, c) : __scoria_widened_fma(a, b, c);
+}
+
+float LOWER(fma, 32)(float a, float b, float c) {
+    if (__scoria_device(DEVICE_FUSED_FMA32)) return __scoria_glsl(GLSL_FMA, a, b, c);
+    return __scoria_device(DEVICE_FP64) ? __scoria_widened_fma(a, b, c) : __scoria_integer_fma(a, b, c);
+}
+
+double LOWER(fma, 64)(double a, double b, double c) {
+    return __scoria_device(DEVICE_FUSED_FMA64) ? __scoria_glsl(GLSL_FMA, a, b, c) : __scoria_integer_fma(a, b, c);
+}
+
+float LOWER(fdiv_fast, 32)(float a, float b) { return __scoria_op(OP_F_DIV, a, b); }
+
+// Hardware multiplies by the reciprocal, which is flushed to zero when the divisor is above 2^126.
+float LOWER(fdiv, 32)(float a, float b) {
+    float scale = __scoria_glsl(GLSL_ABS, b) > 0x1p126f ? 0.25f : 1.0f;
+    return __scoria_op(OP_F_DIV, a * scale, b * scale);
+}
+
+float LOWER(fdiv_exact, 32)(float a, float b) { return __scoria_exact_divide(a, b); }
+half LOWER(fdiv, 16)(half a, half b) { return (half)__scoria_op(OP_F_DIV, (float)a, (float)b); }
+
+double LOWER(fdiv, 64)(double a, double b) {
+    return __scoria_device(DEVICE_EXACT_FP64_DIVIDE_SQRT) ? __scoria_op(OP_F_DIV, a, b) : __scoria_exact_divide(a, b);
+}
+
+INSTRUCTION_1(float, 32, sqrt, GLSL_SQRT)
+float LOWER(sqrt_exact, 32)(float x) { return __scoria_exact_sqrt(x); }
+half LOWER(sqrt, 16)(half x) { return (half)__scoria_glsl(GLSL_SQRT, (float)x); }
+
+double LOWER(sqrt, 64)(double x) {
+    return __scoria_device(DEVICE_EXACT_FP64_DIVIDE_SQRT) ? __scoria_glsl(GLSL_SQRT, x) : __scoria_exact_sqrt(x);
+}
+
+PURE half __scoria_op_narrow(uint opcode, float x);
+
+half __scoria_lower_fptrunc_f32_f16(float x) {
+    return __scoria_device(DEVICE_ROUNDS_FP16_TO_EVEN) ? __scoria_op_narrow(OP_F_CONVERT, x)
+                                                       : AS(half, half_bits(x, TO_EVEN));
+}
+
+half __scoria_lower_fptrunc_f64_f16(double x) { return AS(half, half_bits(x, TO_EVEN)); }
+
+// A float holds every integer in the range of half exactly.
+#define INTEGER_TO_HALF(T, width) \
+    half __scoria_lower_sitofp_i##width##_f16(T x) { return __scoria_lower_fptrunc_f32_f16((float)x); } \
+    half __scoria_lower_uitofp_i##width##_f16(u##T x) { return __scoria_lower_fptrunc_f32_f16((float)x); }
+INTEGER_TO_HALF(short, 16)
+INTEGER_TO_HALF(int, 32)
+INTEGER_TO_HALF(long, 64)

@@ -1,0 +1,149 @@
+// The sub-group functions and their extensions, on SPIR-V's OpGroupNonUniform instructions.
+#include "types.h"
+
+#define GROUP_ELECT 333
+#define GROUP_ALL 334
+#define GROUP_ANY 335
+#define GROUP_ALL_EQUAL 336
+#define GROUP_BROADCAST_FIRST 338
+#define GROUP_BALLOT 339
+#define GROUP_BALLOT_BIT_COUNT 342
+#define GROUP_BALLOT_FIND_LSB 343
+#define GROUP_BALLOT_FIND_MSB 344
+#define GROUP_SHUFFLE 345
+#define GROUP_SHUFFLE_XOR 346
+#define GROUP_SHUFFLE_UP 347
+#define GROUP_SHUFFLE_DOWN 348
+
+#define IS_FLOAT(T) ((T)0.5f != 0)
+#define BY_KIND(T, if_signed, if_unsigned, if_float) (IS_FLOAT(T) ? if_float : (T)-1 < 0 ? if_signed : if_unsigned)
+#define GROUP_add(T) BY_KIND(T, 349, 349, 350)
+#define GROUP_mul(T) BY_KIND(T, 351, 351, 352)
+#define GROUP_min(T) BY_KIND(T, 353, 354, 355)
+#define GROUP_max(T) BY_KIND(T, 356, 357, 358)
+#define GROUP_and(T) 359
+#define GROUP_or(T) 360
+#define GROUP_xor(T) 361
+
+#define REDUCE 0
+#define INCLUSIVE_SCAN 1
+#define EXCLUSIVE_SCAN 2
+#define CLUSTERED_REDUCE 3
+
+#define GROUP_INSTRUCTIONS(T, ...) \
+    OVERLOAD T __scoria_group_op(uint opcode, T value); \
+    OVERLOAD bool __scoria_group_op_test(uint opcode, T value); \
+    OVERLOAD T __scoria_group_op_move(uint opcode, T value, uint lane); \
+    OVERLOAD T __scoria_group_op_fold(uint opcode, uint operation, T value); \
+    OVERLOAD T __scoria_group_op_fold(uint opcode, uint operation, T value, uint cluster_size);
+ALL_TYPES(GROUP_INSTRUCTIONS)
+OVERLOAD bool __scoria_group_op(uint opcode);
+OVERLOAD bool __scoria_group_op(uint opcode, bool predicate);
+uint4 __scoria_group_op_ballot(uint opcode, bool predicate);
+OVERLOAD uint __scoria_group_op_bits(uint opcode, uint4 ballot);
+OVERLOAD uint __scoria_group_op_bits(uint opcode, uint operation, uint4 ballot);
+
+// ---- Votes and ballots.
+OVERLOAD int sub_group_elect(void) { return __scoria_group_op(GROUP_ELECT); }
+OVERLOAD int sub_group_all(int predicate) { return __scoria_group_op(GROUP_ALL, (bool)predicate); }
+OVERLOAD int sub_group_any(int predicate) { return __scoria_group_op(GROUP_ANY, (bool)predicate); }
+OVERLOAD int sub_group_non_uniform_all(int predicate) { return sub_group_all(predicate); }
+OVERLOAD int sub_group_non_uniform_any(int predicate) { return sub_group_any(predicate); }
+OVERLOAD uint4 sub_group_ballot(int predicate) { return __scoria_group_op_ballot(GROUP_BALLOT, predicate); }
+OVERLOAD uint sub_group_ballot_find_lsb(uint4 ballot) { return __scoria_group_op_bits(GROUP_BALLOT_FIND_LSB, ballot); }
+OVERLOAD uint sub_group_ballot_find_msb(uint4 ballot) { return __scoria_group_op_bits(GROUP_BALLOT_FIND_MSB, ballot); }
+OVERLOAD int sub_group_ballot_bit_extract(uint4 ballot, uint index) { return ballot[index / 32 % 4] >> index & 1; }
+OVERLOAD int sub_group_inverse_ballot(uint4 ballot) {
+    return sub_group_ballot_bit_extract(ballot, get_sub_group_local_id());
+}
+
+#define BIT_COUNT(name, operation) \
+    OVERLOAD uint sub_group_ballot_##name(uint4 ballot) { \
+        return __scoria_group_op_bits(GROUP_BALLOT_BIT_COUNT | LITERAL(0), operation, ballot); \
+    }
+BIT_COUNT(bit_count, REDUCE)
+BIT_COUNT(inclusive_scan, INCLUSIVE_SCAN)
+BIT_COUNT(exclusive_scan, EXCLUSIVE_SCAN)
+
+HELPER uint4 lanes_below(uint lane) {
+    int4 count = (int)lane - (int4)(0, 32, 64, 96);
+    return count >= 32 ? (uint4)UINT_MAX : count > 0 ? ((uint4)1 << as_uint4(count)) - 1 : (uint4)0;
+}
+
+OVERLOAD uint4 get_sub_group_lt_mask(void) { return lanes_below(get_sub_group_local_id()); }
+OVERLOAD uint4 get_sub_group_le_mask(void) { return lanes_below(get_sub_group_local_id() + 1); }
+OVERLOAD uint4 get_sub_group_eq_mask(void) { return get_sub_group_le_mask() ^ get_sub_group_lt_mask(); }
+OVERLOAD uint4 get_sub_group_ge_mask(void) { return lanes_below(get_max_sub_group_size()) ^ get_sub_group_lt_mask(); }
+OVERLOAD uint4 get_sub_group_gt_mask(void) { return lanes_below(get_max_sub_group_size()) ^ get_sub_group_le_mask(); }
+
+// ---- Moving values between work-items. A shuffle broadcasts too, and its lane need not be constant.
+#define MOVE(T, name, opcode) \
+    OVERLOAD T sub_group_##name(T value, uint lane) { return __scoria_group_op_move(opcode, value, lane); }
+
+#define FROM_LANE(lane, ...) sub_group_broadcast(value.lane, from)
+#define BROADCASTS(n, T) \
+    OVERLOAD T##n sub_group_broadcast(T##n value, uint from) { return (T##n)(LANES(n, FROM_LANE)); } \
+    OVERLOAD T##n sub_group_non_uniform_broadcast(T##n value, uint from) { return sub_group_broadcast(value, from); }
+
+#define MOVES(T, ...) \
+    MOVE(T, broadcast, GROUP_SHUFFLE) \
+    MOVE(T, non_uniform_broadcast, GROUP_SHUFFLE) \
+    MOVE(T, shuffle, GROUP_SHUFFLE) \
+    MOVE(T, shuffle_xor, GROUP_SHUFFLE_XOR) \
+    MOVE(T, shuffle_up, GROUP_SHUFFLE_UP) \
+    MOVE(T, shuffle_down, GROUP_SHUFFLE_DOWN) \
+    VECTOR_WIDTHS(BROADCASTS, T) \
+    OVERLOAD T sub_group_broadcast_first(T value) { return __scoria_group_op(GROUP_BROADCAST_FIRST, value); } \
+    OVERLOAD int sub_group_non_uniform_all_equal(T value) { return __scoria_group_op_test(GROUP_ALL_EQUAL, value); } \
+    OVERLOAD T sub_group_clustered_rotate(T value, int delta, uint size) { \
+        uint lane = get_sub_group_local_id(); \
+        return sub_group_shuffle(value, bitselect(lane, lane + delta, size - 1)); \
+    } \
+    OVERLOAD T sub_group_rotate(T value, int delta) { \
+        return sub_group_clustered_rotate(value, delta, get_max_sub_group_size()); \
+    }
+ALL_TYPES(MOVES)
+
+// ---- Reductions and scans.
+#define FOLD(T, name, op, operation) \
+    OVERLOAD T name(T value) { return __scoria_group_op_fold(GROUP_##op(T) | LITERAL(0), operation, value); }
+#define FOLDS(T, prefix, op) \
+    FOLD(T, prefix##reduce_##op, op, REDUCE) \
+    FOLD(T, prefix##scan_inclusive_##op, op, INCLUSIVE_SCAN) \
+    FOLD(T, prefix##scan_exclusive_##op, op, EXCLUSIVE_SCAN)
+
+// SPIR-V needs a constant power of two. One instruction is left when `size` is constant.
+#define NON_UNIFORM_FOLDS(T, op) \
+    FOLDS(T, sub_group_non_uniform_, op) \
+    OVERLOAD T sub_group_clustered_reduce_##op(T value, uint size) { \
+        if (size >= get_max_sub_group_size()) return sub_group_non_uniform_reduce_##op(value); \
+        CLUSTER(T, op, 2) CLUSTER(T, op, 4) CLUSTER(T, op, 8) CLUSTER(T, op, 16) CLUSTER(T, op, 32) CLUSTER(T, op, 64) \
+        return value; \
+    }
+#define CLUSTER(T, op, n) \
+    if (size == n && n < get_max_sub_group_size()) \
+        return __scoria_group_op_fold(GROUP_##op(T) | LITERAL(0), CLUSTERED_REDUCE, value, n);
+
+#define ARITHMETIC(T, op) FOLDS(T, sub_group_, op) NON_UNIFORM_FOLDS(T, op)
+ALL_TYPES(ARITHMETIC, add)
+ALL_TYPES(ARITHMETIC, min)
+ALL_TYPES(ARITHMETIC, max)
+ALL_TYPES(NON_UNIFORM_FOLDS, mul)
+INTEGER_TYPES(NON_UNIFORM_FOLDS, and)
+INTEGER_TYPES(NON_UNIFORM_FOLDS, or)
+INTEGER_TYPES(NON_UNIFORM_FOLDS, xor)
+
+#define LOGICAL_FOLD(kind, op) \
+    OVERLOAD int sub_group_non_uniform_##kind##_logical_##op(int predicate) { \
+        return sub_group_non_uniform_##kind##_##op((int)(predicate != 0)) & 1; \
+    }
+#define LOGICAL(op) \
+    LOGICAL_FOLD(reduce, op) \
+    LOGICAL_FOLD(scan_inclusive, op) \
+    LOGICAL_FOLD(scan_exclusive, op) \
+    OVERLOAD int sub_group_clustered_reduce_logical_##op(int predicate, uint size) { \
+        return sub_group_clustered_reduce_##op((int)(predicate != 0), size); \
+    }
+LOGICAL(and)
+LOGICAL(or)
+LOGICAL(xor)

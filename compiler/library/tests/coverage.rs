@@ -1,0 +1,101 @@
+//! Every built-in that clang declares is defined, and the shards lack nothing that they call.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use scoria_interface::Capabilities;
+use scoria_library::{DECLARATIONS, SHARD_COUNT, base_name, shard, shard_of, symbols};
+
+/// What `tool` prints when it is fed `input`, whether or not it then fails.
+fn output_of(tool: &str, arguments: &[&str], input: &[u8]) -> (String, String) {
+    let mut command = Command::new(tool);
+    command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input).unwrap();
+    let output = child.wait_with_output().unwrap();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+fn clang(standard: &str, arguments: &str, source: &str) -> (String, String) {
+    let capabilities = Capabilities::default();
+    let offered = || capabilities.extensions().into_iter().chain(capabilities.features()).map(|(name, _)| name);
+    let enabled: String = offered().map(|name| format!(",+{name}")).collect();
+    let defined: String = offered().map(|name| format!(" -D{name}=1")).collect();
+    let headers = output_of("clang-22", &["-print-file-name=include"], &[]).0;
+    let options = format!(
+        "-cc1 -triple spir64 -x cl -cl-std={standard} -cl-ext=-all{enabled}{defined} -internal-isystem {headers} \
+         -finclude-default-header -w -ferror-limit 0 -fno-caret-diagnostics {arguments}"
+    );
+    output_of("clang-22", &Vec::from_iter(options.split_whitespace()), source.as_bytes())
+}
+
+/// A line of source for each prototype in `opencl-c.h` and our declarations, which calls it.
+fn callers(standard: &str) -> Vec<String> {
+    let tree = clang(standard, "-ast-dump", DECLARATIONS).0;
+    let prototypes = tree.lines().filter(|line| line.contains("-FunctionDecl ")).filter_map(|line| {
+        let (before, signature) = line.split_once(" '")?;
+        let parameters = signature.split_once('(')?.1.split_once(')')?.0;
+        Some((before.rsplit(' ').next()?, parameters))
+    });
+    let caller = |(index, (name, parameters)): (usize, (&str, &str))| {
+        let types: Vec<_> = parameters.split(", ").filter(|&name| name != "void").collect();
+        let arguments: Vec<_> = (0..types.len()).map(|number| format!("a{number}")).collect();
+        let parameters: Vec<_> = types.iter().zip(&arguments).map(|(of, name)| format!("{of} {name}")).collect();
+        format!("void caller{index}({}) {{ {name}({}); }}\n", parameters.join(", "), arguments.join(", "))
+    };
+    prototypes.enumerate().map(caller).collect()
+}
+
+fn names_after<'a>(keyword: &'a str, assembly: &'a str) -> impl Iterator<Item = &'a str> {
+    let lines = assembly.lines().filter(move |line| line.starts_with(keyword));
+    lines.filter_map(|line| Some(line.split_once('@')?.1.split_once('(')?.0))
+}
+
+/// Programs get clang's internal table of built-ins, whose mangled names can differ from those in `opencl-c.h`.
+fn assert_all_defined(standard: &str) {
+    let callers = callers(standard);
+    let source = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{DECLARATIONS}\n{}", callers.concat());
+    let (assembly, errors) = clang(standard, "-fdeclare-opencl-builtins -emit-llvm -o -", &source);
+    let errors: Vec<_> = errors.lines().filter(|line| line.contains("error")).collect();
+    assert!(errors.is_empty(), "programs cannot call these:\n{}", errors.join("\n"));
+
+    let defined: BTreeSet<_> = symbols().collect();
+    let called: Vec<_> = names_after("declare", &assembly).filter(|name| name.starts_with("_Z")).collect();
+    let missing: Vec<_> = called.iter().filter(|name| !defined.contains(*name)).collect();
+    assert!(called.len() > 10_000, "only {} built-ins were found", called.len());
+    assert!(missing.is_empty(), "not defined: {missing:?}");
+}
+
+#[test]
+fn built_ins_of_opencl_c_1_2_are_defined() {
+    assert_all_defined("CL1.2");
+}
+
+#[test]
+fn built_ins_of_opencl_c_3_0_are_defined() {
+    assert_all_defined("CL3.0");
+}
+
+#[test]
+fn shards_define_their_symbols_and_call_only_what_exists() {
+    let intrinsics = ["op", "glsl", "group_op", "device", "item", "barrier", "fence", "atomic", "scratch", "space"];
+    let intrinsics = [&intrinsics[..], &["known_zeros", "bits", "image"]].concat();
+    let is_intrinsic = |name: &str| {
+        let ours = base_name(name).strip_prefix("__scoria_");
+        name.starts_with("llvm.") || ours.is_some_and(|name| intrinsics.iter().any(|start| name.starts_with(start)))
+    };
+    let all: BTreeSet<_> = symbols().collect();
+    let mut found = 0;
+    for index in 0..SHARD_COUNT {
+        let assembly = output_of("llvm-dis-22", &[], shard(index)).0;
+        for name in names_after("define linkonce_odr", &assembly) {
+            assert!(all.contains(name) && shard_of(name) == index, "{name} is in the wrong shard");
+            found += 1;
+        }
+        for name in names_after("declare", &assembly) {
+            assert!(all.contains(name) || is_intrinsic(name), "{name} is called but not defined");
+        }
+    }
+    assert_eq!(found, all.len());
+}
