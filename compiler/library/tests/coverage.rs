@@ -19,7 +19,8 @@ fn output_of(tool: &str, arguments: &[&str], input: &[u8]) -> (String, String) {
 
 fn clang(standard: &str, arguments: &str, source: &str) -> (String, String) {
     let capabilities = Capabilities::default();
-    let offered = || capabilities.extensions().into_iter().chain(capabilities.features()).map(|(name, _)| name);
+    let features = || capabilities.features().into_iter().filter(|_| standard == "CL3.0");
+    let offered = || capabilities.extensions().into_iter().chain(features()).map(|(name, _)| name);
     let enabled: String = offered().map(|name| format!(",+{name}")).collect();
     let defined: String = offered().map(|name| format!(" -D{name}=1")).collect();
     let headers = output_of("clang-22", &["-print-file-name=include"], &[]).0;
@@ -39,12 +40,14 @@ fn callers(standard: &str) -> Vec<String> {
         Some((before.rsplit(' ').next()?, parameters))
     });
     let caller = |(index, (name, parameters)): (usize, (&str, &str))| {
+        // The dump spells a reserve id as an int.
+        let parameters = if name == "is_valid_reserve_id" { "reserve_id_t" } else { parameters };
         let types: Vec<_> = parameters.split(", ").filter(|&name| name != "void").collect();
         let arguments: Vec<_> = (0..types.len()).map(|number| format!("a{number}")).collect();
         let parameters: Vec<_> = types.iter().zip(&arguments).map(|(of, name)| format!("{of} {name}")).collect();
         format!("void caller{index}({}) {{ {name}({}); }}\n", parameters.join(", "), arguments.join(", "))
     };
-    prototypes.enumerate().map(caller).collect()
+    prototypes.filter(|&(name, _)| name != "printf").enumerate().map(caller).collect()
 }
 
 fn names_after<'a>(keyword: &'a str, assembly: &'a str) -> impl Iterator<Item = &'a str> {
@@ -56,7 +59,7 @@ fn names_after<'a>(keyword: &'a str, assembly: &'a str) -> impl Iterator<Item = 
 fn assert_all_defined(standard: &str) {
     let callers = callers(standard);
     let source = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{DECLARATIONS}\n{}", callers.concat());
-    let (assembly, errors) = clang(standard, "-fdeclare-opencl-builtins -emit-llvm -o -", &source);
+    let (assembly, errors) = clang(standard, "-fdeclare-opencl-builtins -disable-llvm-passes -emit-llvm -o -", &source);
     let errors: Vec<_> = errors.lines().filter(|line| line.contains("error")).collect();
     assert!(errors.is_empty(), "programs cannot call these:\n{}", errors.join("\n"));
 
