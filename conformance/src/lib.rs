@@ -6,8 +6,10 @@ mod error;
 pub mod filter;
 pub mod process;
 pub mod random;
+pub mod run;
 mod session;
 pub mod suite;
+mod ttl;
 pub mod worker;
 
 pub use error::{Error, Result, compare, compare_by, compare_near, is_near, require};

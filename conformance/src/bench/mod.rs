@@ -1,6 +1,7 @@
 //! The benchmark: the same checked work on several platforms, side by side. A row's name is `set/row`.
 
 mod host;
+mod tiles;
 mod timing;
 
 pub use timing::{Bench, seconds, serve};
@@ -11,6 +12,7 @@ use crate::Result;
 pub fn all() -> Rows {
     let mut rows = Rows::default();
     host::register(&mut rows);
+    tiles::register(&mut rows);
     rows
 }
 

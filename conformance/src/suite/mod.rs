@@ -2,6 +2,7 @@
 
 mod api;
 pub mod runner;
+mod tiles;
 
 use crate::{Result, Session};
 
@@ -9,6 +10,7 @@ use crate::{Result, Session};
 pub fn all() -> Suite {
     let mut suite = Suite::default();
     api::register(&mut suite);
+    tiles::register(&mut suite);
     suite
 }
 
