@@ -1,6 +1,7 @@
 //! Scoria's tests and benchmark, as an ordinary OpenCL client that runs on any platform.
 
 pub mod bench;
+pub mod capture;
 pub mod cl;
 mod error;
 pub mod filter;

@@ -1,9 +1,10 @@
 //! The `scoria-conformance` command.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use scoria_conformance::{Result, Target, bench, suite};
+use scoria_conformance::{Result, Target, bench, run, suite};
 
 /// Tests and measures any OpenCL platform, through the system's ICD loader.
 #[derive(Parser)]
@@ -11,6 +12,22 @@ use scoria_conformance::{Result, Target, bench, suite};
 enum Command {
     /// Run Scoria's own tests
     Test(suite::runner::Options),
+    /// Measure the worst error of every maths function
+    Maths(suite::builtins::accuracy::Options),
+    /// Run a subset of Scoria's tests, the Khronos CTS, piglit and real programs
+    Run {
+        /// smoke, pipes, async-copy, quick, full, cts-core, piglit, apps, ci, or a file
+        subset: String,
+        #[command(flatten)]
+        options: run::Options,
+    },
+    /// Run real programs and check their results
+    Apps(run::Options),
+    /// Print a table that compares results files
+    Report {
+        #[arg(required = true)]
+        files: Vec<PathBuf>,
+    },
     #[command(hide = true)]
     TestWorker(Target),
     #[command(hide = true)]
@@ -21,6 +38,10 @@ enum Command {
 fn run(command: Command) -> Result<bool> {
     match command {
         Command::Test(options) => suite::runner::run(&options),
+        Command::Maths(options) => suite::builtins::accuracy::run(&options),
+        Command::Run { subset, options } => run::run(&subset, &options),
+        Command::Apps(options) => run::run("apps", &options),
+        Command::Report { files } => run::compare_results(&files).map(|()| true),
         Command::TestWorker(target) => suite::runner::serve(&target).map(|()| true),
         Command::BenchWorker(target) => bench::serve(&target).map(|()| true),
     }

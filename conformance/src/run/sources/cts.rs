@@ -1,0 +1,84 @@
+//! The Khronos OpenCL-CTS, as `cts/SUITE/TEST`. Each suite is an executable, `test_SUITE`, anywhere in the folder.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::{Test, file_name, files_under};
+use crate::run::results::Status;
+use crate::run::trial::{Trial, Verdict};
+use crate::{Result, ensure, process};
+
+const TYPES: [&str; 11] =
+    ["uchar", "char", "ushort", "short", "uint", "int", "ulong", "long", "half", "float", "double"];
+const FIRST_FLOAT: usize = 8;
+
+pub fn tests(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Test>> {
+    let is_executable = |path: &Path| path.metadata().is_ok_and(|file| file.permissions().mode() & 0o111 != 0);
+    let mut programs = files_under(folder)?;
+    programs.retain(|path| file_name(path).starts_with("test_") && path.extension().is_none() && is_executable(path));
+    ensure!(!programs.is_empty(), "{} has no test_* executables", folder.display());
+    let mut tests = Vec::new();
+    for program in programs {
+        let suite = &file_name(&program)["test_".len()..];
+        let prefix = format!("cts/{suite}/");
+        if suite == "conversions" {
+            tests.extend(conversions(&program));
+        } else if wanted(&prefix) {
+            tests.extend(list(&program)?.into_iter().map(|name| {
+                let program = program.clone();
+                Test::new(format!("{prefix}{name}"), move |trial| run(trial, &program, &name, &[&name]).map(drop))
+            }));
+        }
+    }
+    Ok(tests)
+}
+
+fn list(program: &Path) -> Result<Vec<String>> {
+    let mut command = Command::new(program);
+    command.arg("--list");
+    let listed = process::run(command, Duration::from_secs(60))?;
+    let listed_well = listed.status.is_some_and(|status| status.success());
+    ensure!(listed_well, "{} --list failed:\n{}", program.display(), listed.output);
+    Ok(listed.output.lines().filter_map(|line| line.strip_prefix('\t')).map(Into::into).collect())
+}
+
+/// The suite is one test of a thousand conversions. Here each pair of types is a test, `TO_FROM`.
+fn conversions(program: &Path) -> impl Iterator<Item = Test> {
+    let pairs = TYPES.iter().enumerate().flat_map(|to| TYPES.map(|from| (to, from)));
+    pairs.map(|((index, to), from)| {
+        let saturations: &[&str] = if index < FIRST_FLOAT { &["", "_sat"] } else { &[""] };
+        let modes =
+            |saturation| ["", "_rte", "_rtp", "_rtn", "_rtz"].map(|round| format!("{to}{saturation}{round}_{from}"));
+        let (program, cases) = (program.to_owned(), saturations.iter().flat_map(modes).collect::<Vec<_>>());
+        Test::new(format!("cts/conversions/{to}_{from}"), move |trial| {
+            let output = run(trial, &program, "conversions", &cases.iter().collect::<Vec<_>>())?;
+            // A type that the device lacks is passed over in silence.
+            if output.contains("Testing...") { Ok(()) } else { Err(Status::Skip) }
+        })
+    })
+}
+
+/// Runs a suite, whose own results file must say that `test` passed.
+fn run(trial: &mut Trial, program: &Path, test: &str, selection: &[&String]) -> Verdict<String> {
+    let results = trial.folder.join("results.json");
+    let mut command = Command::new(program);
+    command
+        .args(["--num-threadpool-threads", &trial.subject.threads.to_string()])
+        .args(selection)
+        .args(trial.arguments)
+        .current_dir(program.parent().unwrap_or(program))
+        .env("CL_DEVICE_TYPE", "all")
+        .env("CL_PLATFORM_INDEX", trial.subject.platform_index.to_string())
+        .env("CL_DEVICE_INDEX", trial.subject.target.device.to_string())
+        .env("CL_CONFORMANCE_RESULTS_FILENAME", &results);
+    let output = trial.output(command)?;
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(results).unwrap_or_default()).unwrap_or_default();
+    match report["results"][test].as_str().and_then(Status::parse) {
+        Some(Status::Pass) => Ok(output),
+        Some(status) => Err(status),
+        None => Err(trial.stop(Status::Fail, "the suite left no result")),
+    }
+}

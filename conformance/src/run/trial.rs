@@ -1,0 +1,100 @@
+//! One run of one test: the device, a scratch folder, a deadline and the output so far.
+
+use std::io::ErrorKind;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use super::results::Status;
+use super::subset::Entry;
+use crate::cl::Platform;
+use crate::cl::sys::CL_DEVICE_TYPE_ALL;
+use crate::suite::runner::Running;
+use crate::{Result, Target, process, worker};
+
+/// A test goes on until it stops with a status. One that reaches its end has passed.
+pub type Verdict<T = ()> = std::result::Result<T, Status>;
+
+/// The device under test, in each of the ways that outside programs name one.
+pub struct Subject {
+    pub target: Target,
+    pub platform_name: String,
+    pub device_name: String,
+    pub platform_index: usize,
+    /// The index among the devices of all platforms.
+    pub overall_index: usize,
+    /// How many threads a test can keep busy without starving the others.
+    pub threads: usize,
+}
+
+impl Subject {
+    pub fn find(running: &Running) -> Result<Self> {
+        let device = running.target.find_device()?;
+        let platform = device.platform()?;
+        let before: Vec<_> = Platform::all()?.into_iter().take_while(|other| *other != platform).collect();
+        let devices_before = before.iter().flat_map(|other| other.devices(CL_DEVICE_TYPE_ALL).unwrap_or_default());
+        Ok(Self {
+            target: running.target.clone(),
+            platform_name: platform.name(),
+            device_name: device.name(),
+            platform_index: before.len(),
+            overall_index: devices_before.count() + running.target.device,
+            threads: process::cores().div_ceil(running.jobs.max(1)).max(2),
+        })
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} on {}", self.platform_name, self.device_name)
+    }
+}
+
+pub struct Trial<'a> {
+    pub subject: &'a Subject,
+    /// From the subset's line.
+    pub arguments: &'a [String],
+    pub folder: &'a Path,
+    deadline: Instant,
+    log: String,
+}
+
+impl Trial<'_> {
+    /// Runs a test, and gives its status and output.
+    pub fn conduct(entry: &Entry, subject: &Subject, deadline: Instant) -> (Status, String) {
+        let folder = match tempfile::tempdir() {
+            Ok(folder) => folder,
+            Err(error) => return (Status::Fail, format!("no scratch folder: {error}\n")),
+        };
+        let mut trial =
+            Trial { subject, arguments: entry.arguments, folder: folder.path(), deadline, log: String::new() };
+        ((entry.test.run)(&mut trial).err().unwrap_or(Status::Pass), trial.log)
+    }
+
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Notes why the test stops.
+    pub fn stop(&mut self, status: Status, reason: impl std::fmt::Display) -> Status {
+        self.log += &format!("{reason}\n");
+        status
+    }
+
+    pub fn check(&mut self, holds: bool, otherwise: &str) -> Verdict {
+        if holds { Ok(()) } else { Err(self.stop(Status::Fail, otherwise)) }
+    }
+
+    /// The output of a command that has to succeed. A program that is not installed skips the test.
+    pub fn output(&mut self, command: Command) -> Verdict<String> {
+        self.log += &format!("$ {command:?}\n");
+        let finished = process::run(command, self.time_left()).map_err(|error| {
+            self.stop(if error.kind() == ErrorKind::NotFound { Status::Skip } else { Status::Fail }, error)
+        })?;
+        self.log += &finished.output;
+        match finished.status {
+            None => Err(Status::Timeout),
+            Some(status) if status.code().is_none() => Err(self.stop(Status::Crash, status)),
+            Some(status) if !status.success() => Err(self.stop(Status::Fail, status)),
+            Some(_) => worker::check_validation(&finished.output).map(|()| finished.output).or(Err(Status::Fail)),
+        }
+    }
+}
