@@ -28,7 +28,7 @@ FLOAT_TYPES(FUNCTIONS)
 
 UNARY(half, rsqrt, rsqrt((float)a))
 UNARY(float, rsqrt, __scoria_glsl(GLSL_INVERSE_SQRT, a))
-UNARY(double, rsqrt, 1 / sqrt(a))
+VECTORS_1(double, rsqrt, double)
 
 // Steps downwards stop short of the denormals, so that only the last one rounds.
 #define LDEXP(T) \

@@ -1,6 +1,8 @@
 //! Our own tests. A name is a path of groups, such as `api/buffer/fill`.
 
 mod api;
+pub mod kernel;
+pub mod builtins;
 pub mod runner;
 mod tiles;
 
@@ -10,6 +12,8 @@ use crate::{Result, Session};
 pub fn all() -> Suite {
     let mut suite = Suite::default();
     api::register(&mut suite);
+    kernel::register(&mut suite);
+    builtins::register(&mut suite);
     tiles::register(&mut suite);
     suite
 }

@@ -1,0 +1,23 @@
+//! The built-in functions of OpenCL C, against models on the host.
+
+pub mod accuracy;
+mod atomics;
+mod conversions;
+mod evaluate;
+mod groups;
+mod integers;
+mod maths;
+mod quad;
+mod types;
+mod vectors;
+
+use super::Suite;
+
+pub fn register(suite: &mut Suite) {
+    accuracy::register(suite);
+    atomics::register(suite);
+    conversions::register(suite);
+    groups::register(suite);
+    integers::register(suite);
+    vectors::register(suite);
+}
