@@ -1,9 +1,28 @@
 //! Reads OpenCL SPIR-V programs, and writes them as the LLVM IR that clang makes of OpenCL C.
+//!
+//! The reader checks what it needs in order to translate. That operands have fitting types, and that definitions
+//! dominate their uses, is left to LLVM's parser and verifier.
+
+mod annotations;
+mod binary;
+mod constants;
+mod function;
+mod instructions;
+mod kernel;
+mod mangle;
+mod module;
+mod types;
+mod value;
+
+use std::collections::HashMap;
 
 use scoria_interface::SpecConstant;
+use spirv::{Decoration, Op};
+
+use annotations::Annotations;
 
 /// The SPIR-V versions that are read, as major and minor.
-pub const VERSIONS: &[[u32; 2]] = &[[1, 0], [1, 1], [1, 2], [1, 3], [1, 4]];
+pub const VERSIONS: &[[u32; 2]] = &[[1, 0], [1, 1], [1, 2], [1, 3], [1, 4], [1, 5], [1, 6]];
 
 /// The OpenCL extensions that stand for what the reader accepts, each at version 1.0.0.
 pub const EXTENSIONS: &[&str] =
@@ -16,6 +35,16 @@ pub enum Error {
     Malformed(String),
     #[error("unsupported SPIR-V: {0}")]
     Unsupported(String),
+}
+
+type Result<T = (), E = Error> = std::result::Result<T, E>;
+
+fn malformed(what: impl Into<String>) -> Error {
+    Error::Malformed(what.into())
+}
+
+fn unsupported(what: impl Into<String>) -> Error {
+    Error::Unsupported(what.into())
 }
 
 /// What the driver needs to know of a module before it is built.
@@ -33,11 +62,30 @@ pub struct Specialisable {
 }
 
 /// Checks that `module` is an OpenCL SPIR-V module, in either byte order.
-pub fn inspect(_module: &[u8]) -> Result<Summary, Error> {
-    Err(Error::Unsupported("this build has no SPIR-V reader".into()))
+pub fn inspect(module: &[u8]) -> Result<Summary> {
+    let words = binary::words(module)?;
+    let instructions = binary::instructions(&words)?;
+    let annotations = Annotations::gather(&instructions)?;
+    let (mut sizes, mut constants) = (HashMap::new(), Vec::new());
+    for instruction in instructions {
+        instruction.read(|op, operands| {
+            match op {
+                Op::TypeBool => drop(sizes.insert(operands.word()?, 1)),
+                Op::TypeInt | Op::TypeFloat => drop(sizes.insert(operands.word()?, operands.word()?.div_ceil(8))),
+                Op::SpecConstant | Op::SpecConstantTrue | Op::SpecConstantFalse => {
+                    let size = *sizes.get(&operands.word()?).ok_or_else(|| malformed("its type is not a scalar"))?;
+                    let id = annotations.literal(operands.word()?, Decoration::SpecId);
+                    constants.extend(id.map(|id| Specialisable { id, size: size as usize }));
+                }
+                _ => {}
+            }
+            Ok(())
+        })?;
+    }
+    Ok(Summary { constants })
 }
 
 /// Gives the module as textual LLVM IR, with these values for its specialisation constants.
-pub fn translate(module: &[u8], _constants: &[SpecConstant]) -> Result<String, Error> {
-    inspect(module).map(|_| String::new())
+pub fn translate(module: &[u8], constants: &[SpecConstant]) -> Result<String> {
+    module::translate(&binary::instructions(&binary::words(module)?)?, constants)
 }
