@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use crate::sharding::base_name;
 use crate::tools::{Result, cached, run};
 
 /// This build of libclc uses only target-neutral intrinsics.
@@ -13,10 +14,18 @@ const SCALAR_FUNCTIONS: &str = "--rfunc=^_Z[0-9]+[a-z0-9_]+[fd](i|P[ifd])?$";
 
 pub fn scalar_maths(out: &Path) -> Result<String> {
     let stamp = fs::metadata(PATH).map_err(|error| format!("{PATH}: {error}; install libclc-22"))?.modified()?;
-    let text = cached(&out.join("libclc.ll"), (stamp, SCALAR_FUNCTIONS), || {
+    let text = cached(&out.join("nvptx64.ll"), (stamp, SCALAR_FUNCTIONS), || {
         run("llvm-extract-22", &["-S", "--recursive", SCALAR_FUNCTIONS, "--rglob=.", PATH], &[])
     })?;
-    Ok(String::from_utf8(text)?.lines().map(|line| retarget(line) + "\n").collect())
+    Ok(String::from_utf8(text)?.lines().map(|line| with_prefix(&retarget(line)) + "\n").collect())
+}
+
+/// Gives the function that a line names the prefix `__libclc_`.
+fn with_prefix(line: &str) -> String {
+    let Some(at) = line.find("@_Z") else { return line.to_owned() };
+    let name = base_name(&line[at + 1..]);
+    let renamed = format!("__libclc_{name}");
+    line.replacen(&format!("@_Z{}{name}", name.len()), &format!("@_Z{}{renamed}", renamed.len()), 1)
 }
 
 fn retarget(line: &str) -> String {

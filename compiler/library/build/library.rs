@@ -19,8 +19,8 @@ pub struct Library<'a> {
 }
 
 impl<'a> Library<'a> {
-    /// `fallback` supplies only the functions that `modules` declare and do not define.
-    pub fn new(mut modules: Vec<Module<'a>>, fallback: Module<'a>) -> Result<Self> {
+    /// Of `libclc`, only what `modules` call is taken.
+    pub fn new(mut modules: Vec<Module<'a>>, libclc: Module<'a>) -> Result<Self> {
         let mut exports = BTreeMap::new();
         for (index, module) in modules.iter().enumerate() {
             for (&name, _) in module.items.iter().filter(|(_, item)| item.is_export()) {
@@ -31,13 +31,13 @@ impl<'a> Library<'a> {
         }
         let mut wanted: Vec<_> = modules.iter().flat_map(|module| module.items.keys().copied()).collect();
         while let Some(name) = wanted.pop() {
-            if let Some(item) = fallback.items.get(name).filter(|item| item.is_export() && !exports.contains_key(name))
+            if let Some(item) = libclc.items.get(name).filter(|item| item.is_export() && !exports.contains_key(name))
             {
                 exports.insert(name, modules.len());
                 wanted.extend(item.names());
             }
         }
-        modules.push(fallback);
+        modules.push(libclc);
 
         let mut shards: HashMap<_, Vec<_>> = HashMap::new();
         for (&name, &module) in &exports {

@@ -43,7 +43,7 @@ FLOAT_TYPES(PRODUCTS)
 
 // Where the sum of squares would overflow or lose bits, the vector is scaled by 2^±shift first.
 #define LENGTHS(n, T, least_square, shift) \
-    HELPER bool needs_scaling(T##n p) { return __builtin_expect(dot(p, p) < least_square | dot(p, p) == INFINITY, 0); } \
+    HELPER bool needs_scaling(T##n p) { return RARELY(dot(p, p) < least_square | dot(p, p) == INFINITY); } \
     HELPER int scaling(T##n p) { return dot(p, p) < 1 ? shift : -shift; } \
     OVERLOAD T length(T##n p) { \
         if (!needs_scaling(p)) return sqrt(dot(p, p)); \

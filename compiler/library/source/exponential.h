@@ -74,6 +74,7 @@ HELPER double log_tail(double f) {
         T r = exp_argument(x, &n) + low; \
         return scaled_exp(r, n + shift, x, PER_TYPE(T, 110, 750)); \
     } \
+    HELPER T software_exp(T x) { return extended_exp(x, (T)-0.0f, 0); } \
     HELPER T software_exp2(T x) { \
         T rounded = x + ROUNDER(T); \
         return scaled_exp((x - (rounded - ROUNDER(T))) * (T)M_LN2, integer_in(rounded), x, PER_TYPE(T, 160, 1080)); \

@@ -1,5 +1,4 @@
-// The half, vector and address-space forms of the maths functions.
-// Their scalar float and double forms are in the other sources, or else come from libclc.
+// The half, vector and address-space forms of the maths functions, from their scalar float and double forms.
 #include "types.h"
 
 // Wide vectors of a long function loop over their lanes, which keeps the program short.

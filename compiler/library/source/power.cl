@@ -67,7 +67,7 @@ OVERLOAD float cbrt(float x) {
 // One step of the third order, from the fp32 root of x's leading bits.
 OVERLOAD double rsqrt(double x) {
     uint high = bits_of(x) >> 32;
-    if (__builtin_expect(high - 0x00100000 >= 0x7fe00000, false)) return 1 / sqrt(x);
+    if (RARELY(high - 0x00100000 >= 0x7fe00000)) return 1 / sqrt(x);
     uint even_exponent = (high - 0x3ff00000) & 0xffe00000;
     uint estimate = bits_of(rsqrt(as_float((high - even_exponent - 0x38000000) << 3)));
     double y = as_double((ulong)((estimate >> 3) + 0x38000000 - ((int)even_exponent >> 1)) << 32);

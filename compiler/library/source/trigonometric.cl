@@ -1,4 +1,4 @@
-// sin, cos and tan. Only a huge argument takes a branch. The polynomials are minimax fits of the relative error.
+// The circular functions. Only a huge argument takes a branch. The polynomials are minimax fits of the relative error.
 #include "maths.h"
 
 // The bits of 2/pi, after a word of zeros.
@@ -55,6 +55,19 @@ HELPER double cosine_tail(double z) {
                         -0x1.27e4f812c8084p-22, 0x1.1ee9f15a2d27cp-29, -0x1.8fb13235eec8dp-37);
 }
 
+// tan(r + quadrant pi/2).
+HELPER float tangent(float r, int quadrant) {
+    float z = r * r, tail = POLYNOMIAL_6(z, 0x1.5554b4p-2f, 0x1.11360cp-3f, 0x1.b48144p-5f, 0x1.977a94p-6f,
+                                         0x1.3e92acp-9f, 0x1.40a1e6p-7f);
+    float value = mad(tail * z, r, r);
+    return quadrant & 1 ? hardware_divide(-1.0f, value) : value;
+}
+
+HELPER double tangent(double r, int quadrant) {
+    double z = r * r, sine = mad(sine_tail(z) * z, r, r), cosine = mad(cosine_tail(z), z, 1.0);
+    return (quadrant & 1 ? -cosine : sine) / (quadrant & 1 ? sine : cosine);
+}
+
 #define FUNCTIONS(T) \
     /* |x| less the nearest multiple of pi/2, whose low bits go to `quadrant`. */ \
     HELPER T reduce(T x, private int *quadrant) { \
@@ -64,7 +77,7 @@ HELPER double cosine_tail(double z) {
         r = accurate_mad(n, PER_TYPE(T, -0x1.777a5cp-25f, 0x1.1a62633145c07p-54), r); \
         r = mad(n, PER_TYPE(T, -0x1.ee59dap-50f, -0x1.f1976b7ed8fbcp-110), r); \
         *quadrant = bits_of(rounded); \
-        if (__builtin_expect(x >= PER_TYPE(T, 0x1p16f, 0x1p31), false)) r = reduce_huge(x, quadrant) + (x - x); \
+        if (RARELY(x >= PER_TYPE(T, 0x1p16f, 0x1p31))) r = reduce_huge(x, quadrant) + (x - x); \
         return r; \
     } \
     /* sin(r + quadrant pi/2). */ \
@@ -86,20 +99,33 @@ HELPER double cosine_tail(double z) {
         T cosine; \
         sincos(x, &cosine); \
         return cosine; \
+    } \
+    OVERLOAD T tan(T x) { \
+        int quadrant; \
+        T r = reduce(x, &quadrant); \
+        return times_sign_of(tangent(r, quadrant), x); \
+    } \
+    /* The same reduction of pi |x|, where it is exact. */ \
+    HELPER T reduce_half_turns(T x, private int *quadrant) { \
+        T turn = mad(floor(absolute(x) * (T)0.5f), (T)-2, absolute(x)), rounded = mad(turn, (T)2, ROUNDER(T)); \
+        *quadrant = bits_of(rounded) & 3; \
+        return mad(rounded - ROUNDER(T), (T)-0.5f, turn) * (T)M_PI; \
+    } \
+    /* Adding zero makes every zero positive. */ \
+    OVERLOAD T sinpi(T x) { \
+        int quadrant; \
+        T r = reduce_half_turns(x, &quadrant); \
+        return times_sign_of(sine(r, quadrant) + 0, x); \
+    } \
+    OVERLOAD T cospi(T x) { \
+        int quadrant; \
+        T r = reduce_half_turns(x, &quadrant); \
+        return sine(r, quadrant + 1) + 0; \
+    } \
+    OVERLOAD T tanpi(T x) { \
+        int quadrant; \
+        T r = reduce_half_turns(x, &quadrant), value = tangent(r, quadrant); \
+        return times_sign_of(r == 0 ? copysign(value, quadrant & 2 ? (T)-1 : (T)1) : value, x); \
     }
 FUNCTIONS(float)
 FUNCTIONS(double)
-
-OVERLOAD float tan(float x) {
-    int quadrant;
-    float r = reduce(x, &quadrant), z = r * r;
-    float tail = POLYNOMIAL_6(z, 0x1.5554b4p-2f, 0x1.11360cp-3f, 0x1.b48144p-5f, 0x1.977a94p-6f, 0x1.3e92acp-9f,
-                              0x1.40a1e6p-7f);
-    float tangent = mad(tail * z, r, r);
-    return times_sign_of(quadrant & 1 ? hardware_divide(-1.0f, tangent) : tangent, x);
-}
-
-OVERLOAD double tan(double x) {
-    double cosine, sine = sincos(x, &cosine);
-    return sine / cosine;
-}

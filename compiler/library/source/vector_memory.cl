@@ -2,12 +2,12 @@
 #include "conversion.h"
 
 // Whole vectors, aligned only as their elements are, give the compiler the chance of one wide access.
-#define UNALIGNED(n, T) typedef T##n __attribute__((aligned(sizeof(T)))) unaligned_##T##n;
+#define LOOSE(n, T) typedef T##n __attribute__((aligned(sizeof(T)))) loose_##T##n;
 
 #define LOAD(n, T, space) \
-    OVERLOAD T##n vload##n(size_t offset, const space T *p) { return *(const space unaligned_##T##n *)(p + offset * n); }
+    OVERLOAD T##n vload##n(size_t offset, const space T *p) { return *(const space loose_##T##n *)(p + offset * n); }
 #define STORE(n, T, space) \
-    OVERLOAD void vstore##n(T##n data, size_t offset, space T *p) { *(space unaligned_##T##n *)(p + offset * n) = data; }
+    OVERLOAD void vstore##n(T##n data, size_t offset, space T *p) { *(space loose_##T##n *)(p + offset * n) = data; }
 #define EVEN_WIDTHS(M, ...) M(2, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
 
 #define LOADS(space, T) \
@@ -23,7 +23,7 @@
         p[0] = data.x, p[1] = data.y, p[2] = data.z; \
     }
 
-#define ACCESSES(T, ...) EVEN_WIDTHS(UNALIGNED, T) LOADS(constant, T) WRITABLE_SPACES(LOADS, T) WRITABLE_SPACES(STORES, T)
+#define ACCESSES(T, ...) EVEN_WIDTHS(LOOSE, T) LOADS(constant, T) WRITABLE_SPACES(LOADS, T) WRITABLE_SPACES(STORES, T)
 ALL_TYPES(ACCESSES)
 
 // ---- The half forms.

@@ -131,8 +131,8 @@ pub const FUNCTIONS: &[Function] = table! {
         "erf(a)", "T", ulps(4.0, 16.0), |a| a.erf();
         "erfc(a)", "T", ulps(4.0, 16.0), |a| a.erfc();
         "tgamma(a)", "T", ulps(4.0, 16.0), |a| a.tgamma();
-        // The specification sets no bound, for want of one near the zeros below 0. This is Scoria's own.
-        "lgamma(fabs(a))", "T", ulps(4.0, 16.0), |a| a.fabs().lgamma();
+        // The specification sets no bound, for want of one near the zeros below -1. This is Scoria's own.
+        "lgamma(a < -1 ? -a : a)", "T", ulps(4.0, 16.0), |a| if a < -1.0 { -a } else { a }.lgamma();
     }
     half_precision {
         "half_exp(a)", "T", HALF_PRECISION, |a| a.exp();

@@ -1,0 +1,36 @@
+// The maths functions that come from libclc. The build gives its scalar functions the prefix __libclc_.
+#include "maths.h"
+
+#define FROM_LIBCLC(T, f) \
+    OVERLOAD PURE T __libclc_##f(T x); \
+    OVERLOAD T f(T x) { return __libclc_##f(x); }
+#define FROM_LIBCLC_2(T, f) \
+    OVERLOAD PURE T __libclc_##f(T a, T b); \
+    OVERLOAD T f(T a, T b) { return __libclc_##f(a, b); }
+// libclc loses the sign of a zero in some of these.
+#define ODD_FROM_LIBCLC(T, f) \
+    OVERLOAD PURE T __libclc_##f(T x); \
+    OVERLOAD T f(T x) { return copysign(__libclc_##f(x), x); }
+
+#define FUNCTIONS(T) \
+    ODD_FROM_LIBCLC(T, asin) ODD_FROM_LIBCLC(T, asinpi) \
+    ODD_FROM_LIBCLC(T, atan) ODD_FROM_LIBCLC(T, atanpi) \
+    FROM_LIBCLC(T, acos) FROM_LIBCLC(T, acospi) \
+    FROM_LIBCLC_2(T, atan2) FROM_LIBCLC_2(T, atan2pi) \
+    FROM_LIBCLC(T, erfc) FROM_LIBCLC_2(T, hypot) \
+    OVERLOAD T __libclc_lgamma_r(T x, private int *sign); \
+    OVERLOAD T lgamma_r(T x, private int *sign) { \
+        /* libclc's reflection overflows just below zero, where the function is even. */ \
+        bool tiny = absolute(x) < PER_TYPE(T, 0x1p-30f, 0x1p-60); \
+        T result = __libclc_lgamma_r(tiny ? absolute(x) : x, sign); \
+        if (tiny & x < 0) *sign = -1; \
+        return result; \
+    } \
+    OVERLOAD T lgamma(T x) { \
+        int sign; \
+        return lgamma_r(x, &sign); \
+    }
+FUNCTIONS(float)
+FUNCTIONS(double)
+ODD_FROM_LIBCLC(double, erf)
+FROM_LIBCLC(double, cbrt)
