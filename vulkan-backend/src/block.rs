@@ -1,0 +1,196 @@
+//! One Vulkan allocation, spanned by one buffer.
+
+use std::ptr::NonNull;
+use std::sync::OnceLock;
+
+use ash::vk;
+
+use crate::adapter::MAPPABLE;
+use crate::{Access, Device, Error, Result};
+
+const HOST_HANDLE: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
+
+/// The host side of a larger shared block stays pageable, so that only what is touched takes memory.
+const LARGEST_PINNED_TWIN: u64 = 1 << 30;
+
+/// Some bytes that commands can name. It does not keep them alive.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Region {
+    pub(crate) buffer: vk::Buffer,
+    pub(crate) offset: u64,
+    /// The device address of the first byte.
+    pub address: u64,
+    pub size: u64,
+}
+
+impl Region {
+    pub fn part(self, offset: u64, size: u64) -> Self {
+        assert!(offset + size <= self.size, "a part lies within its region");
+        Self { buffer: self.buffer, offset: self.offset + offset, address: self.address + offset, size }
+    }
+
+    pub fn access(self, writes: bool) -> Access {
+        Access { range: self.address..self.address + self.size, writes }
+    }
+}
+
+pub(crate) struct Block {
+    device: &'static Device,
+    pub memory: vk::DeviceMemory,
+    /// In a block for images there is no buffer, and the address is 0.
+    pub region: Region,
+    /// The host address, once known; 0 if there is none.
+    host: OnceLock<usize>,
+    pinned: bool,
+    twin: Option<Twin>,
+}
+
+/// Host memory whose addresses equal a block's device addresses.
+struct Twin {
+    start: usize,
+    size: usize,
+    import: Option<Box<Block>>,
+}
+
+impl Block {
+    fn empty(device: &'static Device, size: u64) -> Self {
+        let region = Region { size, ..Region::default() };
+        Self { device, memory: vk::DeviceMemory::null(), region, host: OnceLock::new(), pinned: false, twin: None }
+    }
+
+    pub fn for_images(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
+        let mut block = Self::empty(device, size);
+        let info = vk::MemoryAllocateInfo::default().allocation_size(size).memory_type_index(memory_type);
+        // SAFETY: the memory type is one of this device's.
+        block.memory = unsafe { device.raw.allocate_memory(&info, None) }?;
+        Ok(block)
+    }
+
+    pub fn for_buffers(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
+        let mut block = Self::empty(device, size);
+        let needs = block.create_buffer(vk::BufferCreateInfo::default())?;
+        if needs.memory_type_bits >> memory_type & 1 == 0 {
+            return Err(Error::OutOfDeviceMemory);
+        }
+        block.back(vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type))?;
+        if !device.adapter.physical.memory_flags(memory_type).contains(MAPPABLE) {
+            block.host = OnceLock::from(0);
+        }
+        Ok(block)
+    }
+
+    /// # Safety
+    /// The range is mapped, is aligned as the device asks of imports, and outlives the block.
+    pub unsafe fn import(device: &'static Device, start: usize, size: u64) -> Result<Self> {
+        let mut block = Self::empty(device, size);
+        let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HOST_HANDLE);
+        let needs = block.create_buffer(vk::BufferCreateInfo::default().push_next(&mut external))?;
+        let mut offered = vk::MemoryHostPointerPropertiesEXT::default();
+        let query = device.host_import.fp().get_memory_host_pointer_properties_ext;
+        // SAFETY: the caller's promise; an alignment for imports exists only with the extension.
+        unsafe { query(device.raw.handle(), HOST_HANDLE, start as _, &mut offered) }.result()?;
+        let allowed = needs.memory_type_bits & offered.memory_type_bits;
+        let memory_type = device.adapter.physical.memory_type(allowed, MAPPABLE).ok_or(Error::OutOfHostMemory)?;
+        let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_HANDLE).host_pointer(start as _);
+        let info = vk::MemoryAllocateInfo::default().allocation_size(size).memory_type_index(memory_type);
+        block.back(info.push_next(&mut import))?;
+        block.host = OnceLock::from(start);
+        Ok(block)
+    }
+
+    fn create_buffer(&mut self, info: vk::BufferCreateInfo) -> Result<vk::MemoryRequirements> {
+        use vk::BufferUsageFlags as Usage;
+        let transfers = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
+        let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
+        let usage = transfers | texels | Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
+        // SAFETY: the description is complete, and `drop` destroys the buffer.
+        unsafe {
+            self.region.buffer = self.device.raw.create_buffer(&info.size(self.region.size).usage(usage), None)?;
+            Ok(self.device.raw.get_buffer_memory_requirements(self.region.buffer))
+        }
+    }
+
+    fn back(&mut self, info: vk::MemoryAllocateInfo) -> Result<()> {
+        let raw = &self.device.raw;
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let buffer = self.region.buffer;
+        // SAFETY: `info` meets the buffer's requirements, and `drop` frees the memory.
+        unsafe {
+            self.memory = raw.allocate_memory(&{ info }.push_next(&mut flags), None)?;
+            raw.bind_buffer_memory(buffer, self.memory, 0)?;
+            self.region.address = raw.get_buffer_device_address(&vk::BufferDeviceAddressInfo::default().buffer(buffer));
+        }
+        Ok(())
+    }
+
+    /// The block as the host sees it. Mapping waits for the first call, since most device memory never needs it.
+    pub fn host(&self) -> Option<NonNull<u8>> {
+        let map = || {
+            // SAFETY: the memory is host-visible, or `host` would be set, and this runs once.
+            unsafe { self.device.raw.map_memory(self.memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty()) }
+                .map_or(0, |pointer| pointer as usize)
+        };
+        NonNull::new(*self.host.get_or_init(map) as *mut u8)
+    }
+
+    /// Lets [`Device::find_pinned`] find the block.
+    pub fn pin(mut self) -> Result<Self> {
+        let host = self.host().ok_or(Error::OutOfHostMemory)?;
+        self.device.pinned.write().insert(host.as_ptr() as usize, self.region);
+        self.pinned = true;
+        Ok(self)
+    }
+
+    /// Makes the block's device addresses valid on the host. Returns false if something else is there.
+    pub fn share_addresses(&mut self) -> bool {
+        let Region { address, size, .. } = self.region;
+        let adapter = self.device.adapter;
+        if adapter.unified_memory && self.host().is_some_and(|host| host.as_ptr() as u64 == address) {
+            return true;
+        }
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED_NOREPLACE | libc::MAP_NORESERVE;
+        // SAFETY: this mapping replaces no other.
+        let start = unsafe { libc::mmap(address as _, size as _, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            return false;
+        }
+        let mut twin = Twin { start: start as usize, size: size as usize, import: None };
+        // A kernel that does not know the flag takes the address as a hint.
+        if start as u64 != address {
+            return false;
+        }
+        let aligned = adapter.limits.import_alignment.is_some_and(|unit| (address | size).is_multiple_of(unit));
+        if aligned && size <= LARGEST_PINNED_TWIN {
+            // SAFETY: the twin unmaps the range only after it has dropped the import.
+            let import = unsafe { Self::import(self.device, twin.start, size) };
+            twin.import = import.and_then(Self::pin).ok().map(Box::new);
+        }
+        self.twin = Some(twin);
+        true
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        if self.pinned
+            && let Some(host) = self.host.get()
+        {
+            self.device.pinned.write().remove(host);
+        }
+        self.twin = None;
+        self.device.settle();
+        // SAFETY: whoever recorded commands on the block kept it alive until they ended. Null handles are ignored.
+        unsafe {
+            self.device.raw.destroy_buffer(self.region.buffer, None);
+            self.device.raw.free_memory(self.memory, None);
+        }
+    }
+}
+
+impl Drop for Twin {
+    fn drop(&mut self) {
+        self.import = None;
+        // SAFETY: this is the range that `share_addresses` mapped.
+        unsafe { libc::munmap(self.start as _, self.size) };
+    }
+}

@@ -1,0 +1,369 @@
+//! Recording. Each command states what it touches, and gets a barrier only if that conflicts with an earlier one.
+//!
+//! A `Commands` is reached only through an unsafe call, whose caller promises that everything named here stays alive
+//! until the commands have run. The `SAFETY` comments below rest on that, and on the buffer being in recording.
+
+use ash::vk::{self, AccessFlags as Memory, PipelineStageFlags as Stages};
+
+use crate::hazards::{Barrier, Planner, Stage};
+use crate::{Access, Binding, Device, Image, Pipeline, Region, Result};
+
+const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
+const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
+
+/// Drivers count the bytes of one copy or fill in 32 bits.
+const LARGEST_TRANSFER: u64 = 1 << 30;
+
+/// The buffer side of a copy to or from an image.
+#[derive(Clone, Copy)]
+pub struct Texels {
+    /// Starts at a multiple of the texel size and of 4.
+    pub region: Region,
+    pub texels_per_row: u32,
+    pub rows_per_slice: u32,
+}
+
+/// A command buffer in recording.
+pub struct Commands {
+    device: &'static Device,
+    pub(crate) raw: vk::CommandBuffer,
+    planner: Planner,
+    bound: vk::Pipeline,
+    descriptor_pools: Vec<vk::DescriptorPool>,
+    queries: vk::QueryPool,
+    stamps: u32,
+}
+
+impl Commands {
+    /// How many timestamps one batch can hold.
+    pub const MOST_STAMPS: u32 = 256;
+
+    pub(crate) fn allocate(
+        device: &'static Device,
+        pool: vk::CommandPool,
+        level: vk::CommandBufferLevel,
+    ) -> Result<Self> {
+        let info = vk::CommandBufferAllocateInfo::default().command_pool(pool).level(level).command_buffer_count(1);
+        Ok(Self {
+            device,
+            // SAFETY: the pool's owner uses it from one thread at a time.
+            raw: unsafe { device.raw.allocate_command_buffers(&info) }?[0],
+            planner: Planner::default(),
+            bound: vk::Pipeline::null(),
+            descriptor_pools: Vec::new(),
+            queries: vk::QueryPool::null(),
+            stamps: 0,
+        })
+    }
+
+    /// Starts afresh. Whatever was recorded before must have run.
+    pub(crate) fn begin(&mut self, flags: vk::CommandBufferUsageFlags) -> Result<()> {
+        let inheritance = vk::CommandBufferInheritanceInfo::default();
+        let info = vk::CommandBufferBeginInfo::default().flags(flags).inheritance_info(&inheritance);
+        // SAFETY: the buffer is not pending.
+        unsafe { self.device.raw.begin_command_buffer(self.raw, &info) }?;
+        self.destroy_descriptor_pools();
+        self.bound = vk::Pipeline::null();
+        self.stamps = 0;
+        Ok(())
+    }
+
+    /// Ends a batch: once its writes are visible to the host and to later batches, `flag` becomes `value`.
+    pub(crate) fn end_batch(&mut self, flag: Region, value: u32) -> Result<()> {
+        static MODE: std::sync::OnceLock<u32> = std::sync::OnceLock::new();
+        let mode = *MODE.get_or_init(|| std::env::var("SCORIA_XF").map_or(0, |mode| mode.parse().unwrap()));
+        self.record_barrier(Barrier::Full, true);
+        self.planner.pass(Barrier::Full);
+        // SAFETY: see the module's comment. The flag lasts as long as the device.
+        unsafe {
+            match mode {
+                0 => self.device.raw.cmd_fill_buffer(self.raw, flag.buffer, flag.offset, 4, value),
+                1 => self.device.raw.cmd_update_buffer(self.raw, flag.buffer, flag.offset, &value.to_ne_bytes()),
+                2 => self.device.marker.cmd_write_buffer_marker(self.raw, Stages::BOTTOM_OF_PIPE, flag.buffer, flag.offset, value),
+                _ => self.device.marker.cmd_write_buffer_marker(self.raw, Stages::TRANSFER, flag.buffer, flag.offset, value),
+            }
+            Ok(self.device.raw.end_command_buffer(self.raw)?)
+        }
+    }
+
+    /// Makes everything that follows wait for everything before.
+    pub fn barrier(&mut self) {
+        self.record_barrier(Barrier::Full, false);
+        self.planner.pass(Barrier::Full);
+    }
+
+    fn admit(&mut self, stage: Stage, accesses: &[Access]) {
+        if let Some(barrier) = self.planner.admit(stage, accesses) {
+            self.record_barrier(barrier, false);
+        }
+    }
+
+    fn record_barrier(&mut self, barrier: Barrier, reaches_host: bool) {
+        let (mut stages, mut writes, mut reads) = (Stages::COMPUTE_SHADER, Memory::SHADER_WRITE, Memory::SHADER_READ);
+        if barrier == Barrier::Full {
+            stages |= Stages::TRANSFER;
+            writes |= Memory::TRANSFER_WRITE;
+            reads |= Memory::TRANSFER_READ;
+        }
+        let mut later = stages;
+        if reaches_host {
+            later |= Stages::HOST;
+            reads |= Memory::HOST_READ;
+        }
+        let memory = [vk::MemoryBarrier::default().src_access_mask(writes).dst_access_mask(reads | writes)];
+        // SAFETY: see the module's comment.
+        unsafe { self.device.raw.cmd_pipeline_barrier(self.raw, stages, later, Default::default(), &memory, &[], &[]) };
+    }
+
+    /// Copies between regions of one size that do not overlap.
+    pub fn copy(&mut self, from: Region, to: Region) {
+        self.copy_rows(from, to, from.size, [[0, 0]]);
+    }
+
+    /// Copies `size` bytes for each pair of offsets into the two regions.
+    pub fn copy_rows(&mut self, from: Region, to: Region, size: u64, rows: impl IntoIterator<Item = [u64; 2]>) {
+        self.admit(Stage::Transfer, &[from.access(false), to.access(true)]);
+        let pieces = rows.into_iter().flat_map(|[source, target]| {
+            transfer_pieces(size).map(move |(skipped, size)| vk::BufferCopy {
+                src_offset: from.part(source + skipped, size).offset,
+                dst_offset: to.part(target + skipped, size).offset,
+                size,
+            })
+        });
+        let mut pieces = pieces.peekable();
+        let mut group = [vk::BufferCopy::default(); 16];
+        while pieces.peek().is_some() {
+            let count = group.iter_mut().zip(&mut pieces).map(|(slot, piece)| *slot = piece).count();
+            // SAFETY: see the module's comment.
+            unsafe { self.device.raw.cmd_copy_buffer(self.raw, from.buffer, to.buffer, &group[..count]) };
+        }
+    }
+
+    /// Repeats a word over a region of whole, aligned words.
+    pub fn fill(&mut self, to: Region, word: u32) {
+        self.admit(Stage::Transfer, &[to.access(true)]);
+        for (skipped, size) in transfer_pieces(to.size) {
+            // SAFETY: see the module's comment.
+            unsafe { self.device.raw.cmd_fill_buffer(self.raw, to.buffer, to.offset + skipped, size, word) };
+        }
+    }
+
+    /// Writes whole, aligned words, at most 64 KiB of them, which travel in the command buffer.
+    pub fn update(&mut self, to: Region, bytes: &[u8]) {
+        let to = to.part(0, bytes.len() as u64);
+        self.admit(Stage::Transfer, &[to.access(true)]);
+        // SAFETY: see the module's comment.
+        unsafe { self.device.raw.cmd_update_buffer(self.raw, to.buffer, to.offset, bytes) };
+    }
+
+    pub fn copy_to_image(&mut self, from: Texels, to: &Image, origin: [u32; 3], extent: [u32; 3]) {
+        self.admit(Stage::Transfer, &[from.region.access(false), to.access(true)]);
+        let copy = [from.copy(to, origin, extent)];
+        // SAFETY: see the module's comment.
+        unsafe { self.device.raw.cmd_copy_buffer_to_image(self.raw, from.region.buffer, to.raw, GENERAL, &copy) };
+    }
+
+    pub fn copy_from_image(&mut self, from: &Image, origin: [u32; 3], to: Texels, extent: [u32; 3]) {
+        self.admit(Stage::Transfer, &[from.access(false), to.region.access(true)]);
+        let copy = [to.copy(from, origin, extent)];
+        // SAFETY: see the module's comment.
+        unsafe { self.device.raw.cmd_copy_image_to_buffer(self.raw, from.raw, GENERAL, to.region.buffer, &copy) };
+    }
+
+    /// Copies between images of one shape and format, each given with an origin.
+    pub fn copy_image(&mut self, from: (&Image, [u32; 3]), to: (&Image, [u32; 3]), extent: [u32; 3]) {
+        self.admit(Stage::Transfer, &[from.0.access(false), to.0.access(true)]);
+        let (src_subresource, src_offset, _) = from.0.locate(from.1, extent);
+        let (dst_subresource, dst_offset, extent) = to.0.locate(to.1, extent);
+        let copy = [vk::ImageCopy { src_subresource, src_offset, dst_subresource, dst_offset, extent }];
+        // SAFETY: see the module's comment.
+        unsafe { self.device.raw.cmd_copy_image(self.raw, from.0.raw, GENERAL, to.0.raw, GENERAL, &copy) };
+    }
+
+    /// Brings a new image into the general layout, and clears it.
+    pub(crate) fn initialise(&mut self, image: &Image) {
+        self.admit(Stage::Transfer, &[image.access(true)]);
+        let layout = [vk::ImageMemoryBarrier::default()
+            .dst_access_mask(Memory::TRANSFER_WRITE)
+            .new_layout(GENERAL)
+            .src_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .dst_queue_family_index(vk::QUEUE_FAMILY_IGNORED)
+            .image(image.raw)
+            .subresource_range(Image::WHOLE)];
+        let (raw, flags) = (&self.device.raw, vk::DependencyFlags::empty());
+        // SAFETY: see the module's comment.
+        unsafe {
+            raw.cmd_pipeline_barrier(self.raw, Stages::TOP_OF_PIPE, Stages::TRANSFER, flags, &[], &[], &layout);
+            raw.cmd_clear_color_image(self.raw, image.raw, GENERAL, &Default::default(), &[Image::WHOLE]);
+        }
+    }
+
+    /// Announces what the following dispatches touch. They may run side by side.
+    pub fn prepare_dispatches(&mut self, accesses: &[Access]) {
+        self.admit(Stage::Compute, accesses);
+    }
+
+    /// Selects the pipeline for the following dispatches, with a value for each of its descriptors.
+    pub fn bind(&mut self, pipeline: &Pipeline, bindings: &[Binding]) -> Result<()> {
+        if std::mem::replace(&mut self.bound, pipeline.raw) != pipeline.raw {
+            // SAFETY: see the module's comment.
+            unsafe { self.device.raw.cmd_bind_pipeline(self.raw, COMPUTE, pipeline.raw) };
+        }
+        if bindings.is_empty() {
+            return Ok(());
+        }
+        let set = if pipeline.pushes_descriptors { vk::DescriptorSet::null() } else { self.allocate_set(pipeline)? };
+        let writes = (0..).zip(&pipeline.bindings).zip(bindings).map(|((index, kind), binding)| {
+            vk::WriteDescriptorSet::default()
+                .dst_set(set)
+                .dst_binding(index)
+                .descriptor_type(kind.raw())
+                .image_info(std::slice::from_ref(&binding.image))
+                .texel_buffer_view(std::slice::from_ref(&binding.texels))
+        });
+        let writes: Vec<_> = writes.collect();
+        // SAFETY: see the module's comment.
+        unsafe {
+            if pipeline.pushes_descriptors {
+                self.device.push_descriptors.cmd_push_descriptor_set(self.raw, COMPUTE, pipeline.layout, 0, &writes);
+            } else {
+                self.device.raw.update_descriptor_sets(&writes, &[]);
+                self.device.raw.cmd_bind_descriptor_sets(self.raw, COMPUTE, pipeline.layout, 0, &[set], &[]);
+            }
+        }
+        Ok(())
+    }
+
+    fn allocate_set(&mut self, pipeline: &Pipeline) -> Result<vk::DescriptorSet> {
+        let sizes: Vec<_> =
+            pipeline.bindings.iter().map(|kind| vk::DescriptorPoolSize { ty: kind.raw(), descriptor_count: 1 }).collect();
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
+        // SAFETY: the pool has room for exactly this set, and lives until the commands have run.
+        unsafe {
+            let pool = self.device.raw.create_descriptor_pool(&info, None)?;
+            self.descriptor_pools.push(pool);
+            let layouts = [pipeline.set_layout];
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+            Ok(self.device.raw.allocate_descriptor_sets(&info)?[0])
+        }
+    }
+
+    fn destroy_descriptor_pools(&mut self) {
+        for pool in self.descriptor_pools.drain(..) {
+            // SAFETY: the commands that used the pool have run.
+            unsafe { self.device.raw.destroy_descriptor_pool(pool, None) };
+        }
+    }
+
+    /// Runs the bound pipeline.
+    pub fn dispatch(&mut self, pipeline: &Pipeline, pushed: &[u8], [x, y, z]: [u32; 3]) {
+        // SAFETY: see the module's comment.
+        unsafe {
+            if !pushed.is_empty() {
+                self.device.raw.cmd_push_constants(self.raw, pipeline.layout, vk::ShaderStageFlags::COMPUTE, 0, pushed);
+            }
+            self.device.raw.cmd_dispatch(self.raw, x, y, z);
+        }
+    }
+
+    /// Runs a recording, between barriers.
+    pub fn replay(&mut self, recording: &Recording) {
+        self.admit(Stage::Transfer, &[Access::anywhere(true)]);
+        self.bound = vk::Pipeline::null();
+        // SAFETY: see the module's comment.
+        unsafe { self.device.raw.cmd_execute_commands(self.raw, &[recording.commands.raw]) };
+    }
+
+    pub fn stamp_count(&self) -> u32 {
+        self.stamps
+    }
+
+    /// Notes the device's time when all earlier commands have ended. Returns the timestamp's index.
+    pub fn stamp(&mut self) -> Result<usize> {
+        assert!(self.stamps < Self::MOST_STAMPS, "a batch has room for its timestamps");
+        let raw = &self.device.raw;
+        // SAFETY: see the module's comment. The last batch that used this query has ended.
+        unsafe {
+            if self.queries == vk::QueryPool::null() {
+                let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
+                self.queries = raw.create_query_pool(&info.query_count(Self::MOST_STAMPS), None)?;
+            }
+            raw.reset_query_pool(self.queries, self.stamps, 1);
+            raw.cmd_write_timestamp(self.raw, Stages::BOTTOM_OF_PIPE, self.queries, self.stamps);
+        }
+        self.stamps += 1;
+        Ok(self.stamps as usize - 1)
+    }
+
+    /// Writes the timestamps so far as 64-bit tick counts. Asking the driver for them instead stalls lavapipe's queue.
+    pub fn copy_stamps(&mut self, to: Region) {
+        let to = to.part(0, 8 * u64::from(self.stamps));
+        self.admit(Stage::Transfer, &[to.access(true)]);
+        let (raw, flags) = (&self.device.raw, vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
+        // SAFETY: see the module's comment.
+        unsafe { raw.cmd_copy_query_pool_results(self.raw, self.queries, 0, self.stamps, to.buffer, to.offset, 8, flags) };
+    }
+}
+
+impl Texels {
+    fn copy(self, image: &Image, origin: [u32; 3], extent: [u32; 3]) -> vk::BufferImageCopy {
+        let (image_subresource, image_offset, image_extent) = image.locate(origin, extent);
+        vk::BufferImageCopy {
+            buffer_offset: self.region.offset,
+            buffer_row_length: self.texels_per_row,
+            buffer_image_height: self.rows_per_slice,
+            image_subresource,
+            image_offset,
+            image_extent,
+        }
+    }
+}
+
+fn transfer_pieces(size: u64) -> impl Iterator<Item = (u64, u64)> {
+    (0..size).step_by(LARGEST_TRANSFER as usize).map(move |skipped| (skipped, LARGEST_TRANSFER.min(size - skipped)))
+}
+
+/// Commands that are recorded once and replayed any number of times.
+pub struct Recording {
+    pool: vk::CommandPool,
+    commands: Commands,
+}
+
+impl Recording {
+    /// # Safety
+    /// Everything that `record` names stays alive for as long as the recording may run. It takes no timestamps.
+    pub unsafe fn new<E: From<crate::Error>>(
+        device: &'static Device,
+        record: impl FnOnce(&mut Commands) -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let pool = device.command_pool(vk::CommandPoolCreateFlags::empty())?;
+        let commands = Commands::allocate(device, pool, vk::CommandBufferLevel::SECONDARY).inspect_err(|_| {
+            // SAFETY: nothing came from the pool.
+            unsafe { device.raw.destroy_command_pool(pool, None) }
+        })?;
+        let mut recording = Self { pool, commands };
+        recording.commands.begin(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE)?;
+        record(&mut recording.commands)?;
+        // SAFETY: the buffer is in recording.
+        unsafe { device.raw.end_command_buffer(recording.commands.raw) }.map_err(crate::Error::from)?;
+        Ok(recording)
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        let device = self.commands.device;
+        device.settle();
+        // SAFETY: whoever replayed the recording kept it alive until that ended.
+        unsafe { device.raw.destroy_command_pool(self.pool, None) };
+        self.commands.destroy_descriptor_pools();
+    }
+}
+
+impl Device {
+    pub(crate) fn command_pool(&self, flags: vk::CommandPoolCreateFlags) -> Result<vk::CommandPool> {
+        let info = vk::CommandPoolCreateInfo::default().flags(flags).queue_family_index(self.adapter.family);
+        // SAFETY: the device has queues of this family.
+        Ok(unsafe { self.raw.create_command_pool(&info, None) }?)
+    }
+}

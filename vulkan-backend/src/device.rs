@@ -1,0 +1,177 @@
+//! An open device.
+
+use std::collections::BTreeMap;
+use std::ffi::CStr;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::time::Duration;
+
+use ash::{ext, khr, vk};
+use parking_lot::{Mutex, RwLock};
+
+use crate::{Adapter, Commands, Error, Region, Result, Stream, Timeline};
+
+/// Enabled wherever they exist.
+const EXTENSIONS: [&CStr; 9] = [
+    ext::external_memory_host::NAME,
+    ext::shader_atomic_float::NAME,
+    ext::subgroup_size_control::NAME,
+    khr::maintenance4::NAME,
+    khr::push_descriptor::NAME,
+    khr::shader_integer_dot_product::NAME,
+    khr::shader_maximal_reconvergence::NAME,
+    khr::workgroup_memory_explicit_layout::NAME,
+    ash::amd::buffer_marker::NAME,
+];
+
+/// How long [`Device::run_aside`] polls before it sleeps.
+const ASIDE_SPIN: Duration = Duration::from_micros(200);
+
+/// A logical device. It is never closed, so that nothing can outlive it.
+pub struct Device {
+    pub adapter: &'static Adapter,
+    pub(crate) raw: ash::Device,
+    pub(crate) push_descriptors: khr::push_descriptor::Device,
+    pub(crate) host_import: ext::external_memory_host::Device,
+    pub(crate) marker: ash::amd::buffer_marker::Device,
+    /// Pinned host memory, by its first host address.
+    pub(crate) pinned: RwLock<BTreeMap<usize, Region>>,
+    /// How many blocks have gone back to the driver, with whatever they held.
+    pub(crate) freed_blocks: AtomicU64,
+    pub(crate) timelines: RwLock<Vec<&'static Timeline>>,
+    pub(crate) samplers: [OnceLock<Result<vk::Sampler>>; 4],
+    queues: Vec<Mutex<vk::Queue>>,
+    side: OnceLock<Result<Mutex<Stream>>>,
+    lost: AtomicBool,
+}
+
+impl Device {
+    pub fn open(adapter: &'static Adapter) -> Result<&'static Self> {
+        let instance = adapter.physical.instance;
+        let most = std::env::var("SCORIA_XQ").map_or(2, |_| 1);
+        let queue_count = adapter.physical.families[adapter.family as usize].queue_count.min(most);
+        let raw = create(adapter, queue_count)?;
+        // SAFETY: the device was created with this many queues of this family.
+        let queues = (0..queue_count).map(|index| Mutex::new(unsafe { raw.get_device_queue(adapter.family, index) }));
+        Ok(Box::leak(Box::new(Self {
+            adapter,
+            push_descriptors: khr::push_descriptor::Device::new(instance, &raw),
+            host_import: ext::external_memory_host::Device::new(instance, &raw),
+            marker: ash::amd::buffer_marker::Device::new(instance, &raw),
+            pinned: RwLock::default(),
+            freed_blocks: AtomicU64::new(0),
+            timelines: RwLock::default(),
+            samplers: Default::default(),
+            queues: queues.collect(),
+            side: OnceLock::new(),
+            lost: AtomicBool::new(false),
+            raw,
+        })))
+    }
+
+    /// A stream on the device's first queue.
+    pub fn stream(&'static self) -> Result<Stream> {
+        Stream::new(self, &self.queues[0])
+    }
+
+    /// Submits one batch on the side stream, which runs beside the others where the device has a second queue.
+    /// Returns the timeline and the value on it that marks the batch's end.
+    ///
+    /// # Safety
+    /// As for [`Stream::commands`].
+    pub unsafe fn submit_aside<E: From<Error>>(
+        &'static self,
+        record: impl FnOnce(&mut Commands) -> Result<(), E>,
+    ) -> Result<(&'static Timeline, u64), E> {
+        let side = self.side.get_or_init(|| Stream::new(self, &self.queues[self.queues.len() - 1]).map(Mutex::new));
+        let mut stream = side.as_ref().map_err(|&error| error)?.lock();
+        // SAFETY: the caller's promise.
+        let recorded = record(unsafe { stream.commands() }?);
+        // A batch that failed halfway must still run before its resources go, and must not wait for the next one.
+        let serial = stream.submit()?;
+        if recorded.is_err() {
+            stream.timeline().wait(serial, Duration::ZERO)?;
+        }
+        recorded.map(|()| (stream.timeline(), serial))
+    }
+
+    /// Runs one batch on the side stream, to its end.
+    ///
+    /// # Safety
+    /// As for [`Stream::commands`].
+    pub unsafe fn run_aside<E: From<Error>>(
+        &'static self,
+        record: impl FnOnce(&mut Commands) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // SAFETY: the caller's promise.
+        let (timeline, serial) = unsafe { self.submit_aside(record) }?;
+        Ok(timeline.wait(serial, ASIDE_SPIN)?)
+    }
+
+    /// The device's view of a range of host memory, if all of it is pinned.
+    pub fn find_pinned(&self, start: usize, size: u64) -> Option<Region> {
+        let pinned = self.pinned.read();
+        let (&first, region) = pinned.range(..=start).next_back()?;
+        let offset = (start - first) as u64;
+        (offset + size <= region.size).then(|| region.part(offset, size))
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Acquire)
+    }
+
+    /// Fails all later submissions and waits.
+    pub fn lose(&self) -> Error {
+        self.lost.store(true, Ordering::Release);
+        Error::Lost
+    }
+
+    /// Waits until Vulkan agrees that the batches seen to end through host memory have ended. Objects that they used
+    /// may be destroyed only then.
+    pub(crate) fn settle(&self) {
+        for timeline in self.timelines.read().iter() {
+            timeline.confirm(timeline.reached());
+        }
+    }
+}
+
+fn create(adapter: &Adapter, queue_count: u32) -> Result<ash::Device> {
+    let physical = &adapter.physical;
+    // Robust access costs speed, and the capture and multi-device features constrain allocation.
+    let core = vk::PhysicalDeviceFeatures { robust_buffer_access: vk::FALSE, ..physical.core_features };
+    let mut v11: vk::PhysicalDeviceVulkan11Features = physical.features();
+    v11.protected_memory = vk::FALSE;
+    let mut v12: vk::PhysicalDeviceVulkan12Features = physical.features();
+    v12.buffer_device_address_capture_replay = vk::FALSE;
+    v12.buffer_device_address_multi_device = vk::FALSE;
+
+    let priorities = [1.0; 2];
+    let queues = [vk::DeviceQueueCreateInfo::default()
+        .queue_family_index(adapter.family)
+        .queue_priorities(&priorities[..queue_count as usize])];
+    let names: Vec<_> = EXTENSIONS.iter().filter(|name| physical.has(name)).map(|name| name.as_ptr()).collect();
+    let mut info = vk::DeviceCreateInfo::default()
+        .queue_create_infos(&queues)
+        .enabled_extension_names(&names)
+        .enabled_features(&core)
+        .push_next(&mut v11)
+        .push_next(&mut v12);
+
+    macro_rules! enable {
+        ($extension:expr, $features:ty) => {
+            let mut features: $features = physical.features_of($extension);
+            if physical.has($extension) {
+                info = info.push_next(&mut features);
+            }
+        };
+    }
+    enable!(ext::shader_atomic_float::NAME, vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT);
+    enable!(ext::subgroup_size_control::NAME, vk::PhysicalDeviceSubgroupSizeControlFeatures);
+    enable!(khr::maintenance4::NAME, vk::PhysicalDeviceMaintenance4Features);
+    enable!(khr::shader_integer_dot_product::NAME, vk::PhysicalDeviceShaderIntegerDotProductFeatures);
+    enable!(khr::shader_maximal_reconvergence::NAME, vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR);
+    enable!(khr::workgroup_memory_explicit_layout::NAME, vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR);
+
+    // SAFETY: `info` asks only for what the physical device reported.
+    Ok(unsafe { physical.instance.create_device(physical.handle, &info, None) }?)
+}

@@ -1,0 +1,184 @@
+//! Images, texel buffers and samplers. Every image stays in the general layout.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use ash::vk;
+
+use crate::{Access, Allocation, Binding, Device, Error, Pool, Region, Result};
+
+/// Images have no address, so the barrier planner knows each by a number that no canonical address can be.
+static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1 << 62);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    D1,
+    D1Array,
+    D2,
+    D2Array,
+    D3,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ImageDescription {
+    pub format: vk::Format,
+    /// Applies to reads. An image with any but the identity cannot be written by shaders.
+    pub swizzle: [vk::ComponentSwizzle; 4],
+    pub shape: Shape,
+    /// Width, height, and depth or layers. Positions within an image have the same form.
+    pub extent: [u32; 3],
+}
+
+pub struct Image {
+    device: &'static Device,
+    pub(crate) raw: vk::Image,
+    view: vk::ImageView,
+    pub description: ImageDescription,
+    identity: u64,
+    memory: Option<Allocation>,
+}
+
+impl Image {
+    /// An image of zeros.
+    pub fn new(pool: &Arc<Pool>, description: ImageDescription) -> Result<Self> {
+        let device = pool.device();
+        let ImageDescription { format, swizzle: [r, g, b, a], shape, extent } = description;
+        let (image_type, view_type) = match shape {
+            Shape::D1 => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D),
+            Shape::D1Array => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D_ARRAY),
+            Shape::D2 => (vk::ImageType::TYPE_2D, vk::ImageViewType::TYPE_2D),
+            Shape::D2Array => (vk::ImageType::TYPE_2D, vk::ImageViewType::TYPE_2D_ARRAY),
+            Shape::D3 => (vk::ImageType::TYPE_3D, vk::ImageViewType::TYPE_3D),
+        };
+        let mut usage =
+            vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::SAMPLED;
+        if device.adapter.image_uses(format).write {
+            usage |= vk::ImageUsageFlags::STORAGE;
+        }
+        let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
+        let mut image =
+            Self { device, raw: vk::Image::null(), view: vk::ImageView::null(), description, identity, memory: None };
+        let (layers, _, size) = image.locate([0; 3], extent);
+        let info = vk::ImageCreateInfo::default()
+            .image_type(image_type)
+            .format(format)
+            .extent(size)
+            .mip_levels(1)
+            .array_layers(layers.layer_count)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .usage(usage);
+        // SAFETY: the descriptions are complete, the memory meets the image's requirements, `drop` destroys whatever
+        // was made, and the image outlives the wait for its clearing.
+        unsafe {
+            image.raw = device.raw.create_image(&info, None)?;
+            let memory = pool.allocate_for_image(device.raw.get_image_memory_requirements(image.raw))?;
+            device.raw.bind_image_memory(image.raw, memory.memory(), memory.region().offset)?;
+            image.memory = Some(memory);
+            let view = vk::ImageViewCreateInfo::default()
+                .image(image.raw)
+                .view_type(view_type)
+                .format(format)
+                .components(vk::ComponentMapping { r, g, b, a })
+                .subresource_range(Self::WHOLE);
+            image.view = device.raw.create_image_view(&view, None)?;
+            device.run_aside(|commands| {
+                commands.initialise(&image);
+                Ok::<_, Error>(())
+            })?;
+        }
+        Ok(image)
+    }
+
+    pub(crate) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
+        aspect_mask: vk::ImageAspectFlags::COLOR,
+        base_mip_level: 0,
+        level_count: 1,
+        base_array_layer: 0,
+        layer_count: vk::REMAINING_ARRAY_LAYERS,
+    };
+
+    pub fn binding(&self) -> Binding {
+        Binding::image(self.view)
+    }
+
+    pub fn access(&self, writes: bool) -> Access {
+        Access { range: self.identity..self.identity + 1, writes }
+    }
+
+    /// A box of texels in Vulkan's terms, which keep layers apart from depth.
+    pub(crate) fn locate(
+        &self,
+        [x, y, z]: [u32; 3],
+        [width, height, count]: [u32; 3],
+    ) -> (vk::ImageSubresourceLayers, vk::Offset3D, vk::Extent3D) {
+        let layered = self.description.shape != Shape::D3;
+        let (base_array_layer, layer_count, z, depth) = if layered { (z, count, 0, 1) } else { (0, 1, z, count) };
+        let aspect_mask = vk::ImageAspectFlags::COLOR;
+        (
+            vk::ImageSubresourceLayers { aspect_mask, mip_level: 0, base_array_layer, layer_count },
+            vk::Offset3D { x: x as i32, y: y as i32, z: z as i32 },
+            vk::Extent3D { width, height, depth },
+        )
+    }
+}
+
+impl Drop for Image {
+    fn drop(&mut self) {
+        self.device.settle();
+        // SAFETY: whoever recorded commands on the image kept it alive until they ended. Null handles are ignored.
+        unsafe {
+            self.device.raw.destroy_image_view(self.view, None);
+            self.device.raw.destroy_image(self.raw, None);
+        }
+    }
+}
+
+/// A region of a buffer, seen as a row of texels.
+pub struct TexelView {
+    device: &'static Device,
+    raw: vk::BufferView,
+}
+
+impl TexelView {
+    /// # Safety
+    /// The region's memory outlives the view.
+    pub unsafe fn new(device: &'static Device, region: Region, format: vk::Format) -> Result<Self> {
+        let info = vk::BufferViewCreateInfo::default()
+            .buffer(region.buffer)
+            .format(format)
+            .offset(region.offset)
+            .range(region.size);
+        // SAFETY: the caller's promise.
+        Ok(Self { device, raw: unsafe { device.raw.create_buffer_view(&info, None) }? })
+    }
+
+    pub fn binding(&self) -> Binding {
+        Binding::texels(self.raw)
+    }
+}
+
+impl Drop for TexelView {
+    fn drop(&mut self) {
+        self.device.settle();
+        // SAFETY: as for an image.
+        unsafe { self.device.raw.destroy_buffer_view(self.raw, None) };
+    }
+}
+
+impl Device {
+    /// A sampler with linear filtering, normalised coordinates and a transparent black border.
+    pub fn linear_sampler(&self, mode: vk::SamplerAddressMode) -> Result<Binding> {
+        let create = || {
+            let info = vk::SamplerCreateInfo::default()
+                .mag_filter(vk::Filter::LINEAR)
+                .min_filter(vk::Filter::LINEAR)
+                .address_mode_u(mode)
+                .address_mode_v(mode)
+                .address_mode_w(mode)
+                .border_color(vk::BorderColor::FLOAT_TRANSPARENT_BLACK);
+            // SAFETY: the description is complete.
+            Ok(unsafe { self.raw.create_sampler(&info, None) }?)
+        };
+        self.samplers[mode.as_raw() as usize].get_or_init(create).map(Binding::sampler)
+    }
+}
