@@ -13,6 +13,20 @@ pub use value::{Mode, Value};
 declare::settings! {
     /// Explain on standard error each error code that a call returns, and each device that is left out.
     "SCORIA_LOG" => log: bool = "0",
+    /// A file that receives a timeline of API calls, builds, submissions and device time, which Perfetto opens.
+    "SCORIA_TRACE" => trace: Option<PathBuf> = "",
+    /// The devices to offer, in order: numbers among the usable devices (best first, from 0) or parts of names,
+    /// separated by commas, or `all`. Unset, it offers every GPU, and CPU devices only where there is no GPU.
+    "SCORIA_DEVICES" => devices: Option<String> = "",
+    /// Whether kernels are recompiled with facts about their launches: never, once they earn it, or before every
+    /// launch that allows it.
+    "SCORIA_VARIANTS" => variants: Mode = "auto",
+    /// For tests: treat unified memory as a discrete GPU's, with staging and host copies.
+    "SCORIA_DISCRETE" => discrete: bool = "0",
+    /// For tests: use `VK_KHR_workgroup_memory_explicit_layout` where the device has it.
+    "SCORIA_EXPLICIT_LAYOUT" => explicit_layout: bool = "1",
+    /// For tests: lose each device at its submission of this number.
+    "SCORIA_LOSE_DEVICE" => lose_device: Option<u32> = "",
     /// Keep compiled programs and pipelines on disk.
     "SCORIA_CACHE" => cache: bool = "1",
     /// Where the cache is, in place of `$XDG_CACHE_HOME/scoria` or `~/.cache/scoria`.
