@@ -86,6 +86,11 @@ fn each_lane(op: Op, ty: Type, operands: &[Value]) -> Result<Value> {
             };
             Value::composite(ty.clone(), (0..ty.lanes()).map(lane).collect::<Result<_>>()?)
         }
+        [a] if op == Op::Bitcast && a.ty == ty => Ok(a.clone()),
+        // Arithmetic on an address is left to the linker.
+        [a, b] if matches!(op, Op::IAdd | Op::ISub) && (a.bits().is_err() || b.bits().is_err()) => {
+            Ok(Value::new(ty, format!("{} ({a}, {b})", if op == Op::IAdd { "add" } else { "sub" })))
+        }
         [a] => scalar(op, ty, a, a),
         [a, b] => scalar(op, ty, a, b),
         _ => Err(malformed("the operation has too many operands")),

@@ -1,6 +1,6 @@
 //! Functions: their signatures and control flow, and the means of writing their instructions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::fmt::{self, Display};
 use std::iter::repeat_n;
 
@@ -82,6 +82,8 @@ pub struct Function<'m, 'a> {
     lines: Vec<String>,
     temporaries: usize,
     block: Id,
+    /// The blocks that branches lead to, and that may not be translated yet.
+    reached: VecDeque<Id>,
     /// How many edges lead from one block to another.
     edges: HashMap<(Id, Id), usize>,
     phis: Vec<Phi<'a>>,
@@ -100,15 +102,20 @@ pub fn translate<'a>(module: &mut Module<'a>, id: Id, instructions: &[Instructio
     let values = parameters.iter().map(|parameter| (parameter.id, parameter.value.clone())).collect();
     let end = instructions.iter().position(|instruction| instruction.op == Op::FunctionEnd);
     let end = end.ok_or_else(|| malformed(format!("the function %{id} does not end")))?;
-    let Some(start) = instructions[..end].iter().position(|instruction| instruction.op == Op::Label) else {
-        return Ok(format!("declare {head}"));
-    };
-    let first_block = instructions[start].read(|_, operands| operands.word())?;
+    let blocks = instructions[..end].chunk_by(|_, next| next.op != Op::Label).skip(1);
+    let blocks = blocks.map(|block| Ok((block[0].read(|_, operands| operands.word())?, block)));
+    let blocks: Vec<_> = blocks.collect::<Result<_>>()?;
+    let Some(&(first_block, _)) = blocks.first() else { return Ok(format!("declare {head}")) };
 
     let (prelude, lines, edges, phis) = Default::default();
-    let mut function = Function { module, values, prelude, lines, temporaries: 0, block: first_block, edges, phis };
-    for &instruction in &instructions[start..end] {
-        instruction.read(|op, operands| function.translate(instruction, op, operands))?;
+    let reached = VecDeque::from([first_block]);
+    let mut function = Function { module, values, prelude, lines, temporaries: 0, block: 0, reached, edges, phis };
+    // Following the branches meets each definition before its uses, even where a producer has misordered the blocks.
+    let mut untranslated: HashMap<_, _> = blocks.into_iter().collect();
+    while let Some(block) = function.reached.pop_front() {
+        for &instruction in untranslated.remove(&block).unwrap_or_default() {
+            instruction.read(|op, operands| function.translate(instruction, op, operands))?;
+        }
     }
     for phi in std::mem::take(&mut function.phis) {
         let sources = phi.instruction.read(|_, operands| function.phi_sources(phi.block, operands))?;
@@ -170,6 +177,7 @@ impl<'a> Function<'_, 'a> {
 
     fn edge(&mut self, operands: &mut Operands) -> Result<String> {
         let target = operands.word()?;
+        self.reached.push_back(target);
         *self.edges.entry((self.block, target)).or_default() += 1;
         Ok(format!("label %block{target}"))
     }
@@ -179,7 +187,7 @@ impl<'a> Function<'_, 'a> {
         let (mut sources, mut seen) = (Vec::new(), HashSet::new());
         let mut pairs = operands.skip(2);
         while let (Some(value), Some(parent)) = (pairs.next(), pairs.next()) {
-            let edges = self.edges.get(&(parent, block)).copied().filter(|_| seen.insert(parent)).unwrap_or(0);
+            let Some(&edges) = self.edges.get(&(parent, block)).filter(|_| seen.insert(parent)) else { continue };
             for source in repeat_n(format!("[ {}, %block{parent} ]", self.value(value)?.text), edges) {
                 self.module.spend(&source)?;
                 sources.push(source);

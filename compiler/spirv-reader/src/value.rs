@@ -64,11 +64,14 @@ impl Value {
     }
 
     pub fn composite(ty: Type, members: Vec<Self>) -> Result<Self> {
+        let fits = |(index, member): (u64, &Self)| ty.member(index) == Ok(&member.ty);
+        if ty.count() != Some(members.len() as u64) || !(0..).zip(&members).all(fits) {
+            return Err(malformed(format!("these are not the members of {ty}")));
+        }
         let text = match &ty {
-            Type::Vector(..) => format!("<{}>", list(&members)),
-            Type::Array(..) => format!("[{}]", list(&members)),
             Type::Struct(layout) => layout.enclose(&list(&members)),
-            _ => return Err(malformed(format!("{ty} is not a composite"))),
+            Type::Array(..) => format!("[{}]", list(&members)),
+            _ => format!("<{}>", list(&members)),
         };
         Ok(Self { known: Known::Members(members.into()), ..Self::new(ty, text) })
     }
