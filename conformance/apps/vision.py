@@ -48,7 +48,11 @@ def check_filters() -> None:
 def check_geometry() -> None:
     turn = np.array([[0.9, 0.2, 40], [-0.2, 0.9, 70]])
     agree(lambda image: cv2.resize(image, (500, 333)), plane, 1e-2)
-    agree(lambda image: cv2.warpAffine(image, turn, (160, 120), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR), plane, 1e-2)
+    agree(
+        lambda image: cv2.warpAffine(image, turn, (160, 120), flags=cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR),
+        plane,
+        1e-2,
+    )
     agree(cv2.pyrDown, colour, 1)
     agree(cv2.transpose, colour)
 

@@ -1,7 +1,7 @@
 //! Answers a request from memory, from disk or by running the compiler.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use std::time::Duration;
 use scoria_interface::{Failure, FileRead, Input, Request, Response, decode, encode};
 
 use crate::cache::MemoryCache;
-use crate::process::Process;
+use crate::process::{Process, standby};
 use crate::{DiskCache, Key, background, installation};
 
 /// The most source, headers, SPIR-V or bitcode that one build takes.
@@ -20,7 +20,8 @@ const MEMORY_CACHE_BYTES: usize = 8 << 20;
 pub fn compile(request: &Request) -> Response {
     static COMPILER: LazyLock<Compiler> = LazyLock::new(|| {
         let time_limit = Duration::from_secs(scoria_settings::get().build_seconds.into());
-        Compiler::new(installation::compiler_path(), DiskCache::of_user().cloned(), time_limit)
+        let compiler = Compiler::new(installation::compiler_path(), DiskCache::of_user().cloned(), time_limit);
+        Compiler { uses_standby: true, ..compiler }
     });
     COMPILER.compile(request)
 }
@@ -32,12 +33,13 @@ pub struct Compiler {
     time_limit: Duration,
     memory: MemoryCache,
     disk: Option<DiskCache>,
+    uses_standby: bool,
 }
 
 impl Compiler {
     pub fn new(path: &Path, disk: Option<DiskCache>, time_limit: Duration) -> Self {
         let memory = MemoryCache::new(MEMORY_CACHE_BYTES);
-        Self { path: path.into(), build: installation::build_with(path), time_limit, memory, disk }
+        Self { path: path.into(), build: installation::build_with(path), time_limit, memory, disk, uses_standby: false }
     }
 
     pub fn compile(&self, request: &Request) -> Response {
@@ -63,8 +65,17 @@ impl Compiler {
         })
     }
 
+    fn start(&self) -> io::Result<Process> {
+        let waiting = self.uses_standby.then(standby::take).flatten();
+        let process = waiting.map_or_else(|| Process::start(&self.path), Ok)?;
+        if self.uses_standby {
+            standby::expect_build();
+        }
+        Ok(process)
+    }
+
     fn run(&self, key: Key, request: &[u8]) -> Response {
-        let mut process = match Process::start(&self.path) {
+        let mut process = match self.start() {
             Ok(process) => process,
             Err(error) => return failure(Failure::Compiler, format!("cannot run {}: {error}\n", self.path.display())),
         };

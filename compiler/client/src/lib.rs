@@ -11,11 +11,12 @@ mod printf;
 mod process;
 
 pub use binary::{Binary, BinaryKind, InvalidBinary, read_binary, write_binary};
-pub use cache::{CacheUsage, DiskCache, Key, load_cached, store_cached};
+pub use cache::{CacheUsage, DiskCache, Key, load_cached, store_cached, user_folder};
 pub use compile::{Compiler, MAX_INPUT_BYTES, compile};
 pub use installation::{compiler_near, compiler_path};
 pub use options::{InvalidOptions, Step, parse_options};
 pub use printf::{Printed, printf_header, printf_used_bytes, render_printf};
+pub use process::standby::expect_build;
 
 /// Makes a property test repeatable.
 #[cfg(test)]

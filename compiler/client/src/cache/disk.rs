@@ -34,7 +34,7 @@ pub struct CacheUsage {
 impl DiskCache {
     /// A cache of `capacity` bytes. It has a folder to itself in `parent`, which several users may therefore share.
     pub fn new(parent: &Path, capacity: u64) -> Self {
-        Self { folder: parent.join(format!("user-{}", user())), capacity }
+        Self { folder: parent.join(user_folder_name()), capacity }
     }
 
     /// The cache that the settings describe, unless it is off or has no place. A set-uid program has none.
@@ -95,13 +95,8 @@ impl DiskCache {
     }
 
     /// Creates the folder, and checks that it is this user's alone.
-    pub fn prepare(&self) -> io::Result<()> {
-        create_private_folder(&self.folder)?;
-        if is_private(&self.folder.symlink_metadata()?) {
-            Ok(())
-        } else {
-            Err(io::Error::other("the folder is a link, or open to other users"))
-        }
+    pub fn prepare(&self) -> io::Result<PathBuf> {
+        user_folder(self.folder.parent().unwrap_or(&self.folder))
     }
 
     pub fn usage(&self) -> CacheUsage {
@@ -144,6 +139,21 @@ impl DiskCache {
     fn path(&self, key: Key) -> PathBuf {
         self.shard(key).join(key.hex())
     }
+}
+
+/// Creates this user's folder in `parent`, and checks that nobody else can reach into it.
+pub fn user_folder(parent: &Path) -> io::Result<PathBuf> {
+    let folder = parent.join(user_folder_name());
+    create_private_folder(&folder)?;
+    if is_private(&folder.symlink_metadata()?) {
+        Ok(folder)
+    } else {
+        Err(io::Error::other(format!("{} is a link, or open to other users", folder.display())))
+    }
+}
+
+fn user_folder_name() -> String {
+    format!("scoria-{}", user())
 }
 
 fn user() -> u32 {

@@ -3,7 +3,7 @@
 mod disk;
 mod memory;
 
-pub use disk::{CacheUsage, DiskCache};
+pub use disk::{CacheUsage, DiskCache, user_folder};
 pub(crate) use memory::MemoryCache;
 
 use crate::{background, installation};
@@ -25,7 +25,7 @@ impl Key {
         &self.0
     }
 
-    pub(crate) fn hex(&self) -> String {
+    pub fn hex(&self) -> String {
         blake3::Hash::from(self.0).to_string()
     }
 

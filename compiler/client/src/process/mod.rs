@@ -1,11 +1,12 @@
 //! One run of `scoria-cc --serve`: a request in, a response out, within a time limit.
 
 mod spawn;
+pub(crate) mod standby;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -33,6 +34,13 @@ impl Process {
         let errors: File = lift(memory_file()?)?;
         let child = Child::spawn(compiler, [theirs.as_fd(), theirs.as_fd(), errors.as_fd()])?;
         Ok(Self { child, socket, errors })
+    }
+
+    /// Whether it is still there. It writes nothing before it has a request, so any event means that it has ended.
+    fn is_waiting(&self) -> bool {
+        let mut watched = libc::pollfd { fd: self.socket.as_raw_fd(), events: libc::POLLIN, revents: 0 };
+        // SAFETY: `watched` is one valid entry.
+        unsafe { libc::poll(&mut watched, 1, 0) == 0 }
     }
 
     /// Sends the request, and reads until the compiler closes its output. Running out of time is `TimedOut`.

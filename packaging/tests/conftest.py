@@ -1,0 +1,31 @@
+"""Tests of the built product. `make test-packaging` builds it, and gives them a Vulkan device and an empty cache."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+DIST = ROOT / "target/dist"
+SCORIA = DIST / "bin/scoria"
+
+
+def run(*command: str | Path, status: int = 0, cwd: Path | None = None, **variables: str | Path | None) -> str:
+    """The output of a command that must end with `status`. A variable that is None is taken out."""
+    environment = {name: str(value) for name, value in {**os.environ, **variables}.items() if value is not None}
+    ended = subprocess.run(
+        command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300
+    )
+    assert ended.returncode == status, ended.stdout
+    return ended.stdout
+
+
+def compile_c(source: str, output: Path, *flags: str) -> Path:
+    run("cc", "-Wall", "-Wextra", "-Werror", "-o", output, Path(__file__).with_name(source), *flags)
+    return output
+
+
+@pytest.fixture(scope="session")
+def application(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return compile_c("application.c", tmp_path_factory.mktemp("application") / "application", "-lOpenCL")

@@ -1,0 +1,58 @@
+"""The `scoria` command."""
+
+import os
+import shutil
+from pathlib import Path
+
+from conftest import DIST, SCORIA, run
+
+NO_VULKAN = "/nowhere.json"
+
+
+def test_run_shows_only_scoria_and_passes_on_arguments_and_status() -> None:
+    platforms = [line for line in run(SCORIA, "run", "--", "clinfo", "-l").splitlines() if "Platform" in line]
+    assert platforms == ["Platform #0: Scoria"]
+    assert run(SCORIA, "run", "sh", "-c", 'echo "$0"; exit 7', "--a $b", status=7) == "--a $b\n"
+    assert "cannot run no-such-program" in run(SCORIA, "run", "no-such-program", status=127)
+
+
+def test_dist_works_from_any_folder_with_no_vulkan_driver_named(application: Path, tmp_path: Path) -> None:
+    moved = shutil.copytree(DIST, tmp_path / "a folder's name")
+    run(moved / "bin/scoria", "run", application, "work", VK_DRIVER_FILES=None)
+
+
+def test_without_vulkan_other_platforms_still_work(tmp_path: Path) -> None:
+    assert "no device is usable" in run(SCORIA, "run", "true", VK_DRIVER_FILES=NO_VULKAN)
+    assert "no driver" in run(SCORIA, "devices", status=1, VK_DRIVER_FILES=NO_VULKAN)
+    run(SCORIA, "register", tmp_path)
+    shutil.copy("/etc/OpenCL/vendors/pocl.icd", tmp_path)
+    assert run("clinfo", "-l", OCL_ICD_VENDORS=tmp_path, VK_DRIVER_FILES=NO_VULKAN).count("Device #") == 1
+
+
+def test_register_and_unregister(tmp_path: Path) -> None:
+    vendors = tmp_path / "vendors"
+    run(SCORIA, "register", vendors)
+    assert "Scoria" in run("clinfo", "-l", OCL_ICD_VENDORS=vendors)
+    assert [run(SCORIA, "unregister", vendors) for _ in range(2)] == ["unregistered\n", "not registered\n"]
+    assert not os.listdir(vendors)
+    assert "use sudo" in run(SCORIA, "register", "/proc/vendors", status=1)
+
+
+def test_cache_is_shown_and_cleared(application: Path, tmp_path: Path) -> None:
+    run(SCORIA, "run", application, "work", SCORIA_CACHE_DIR=tmp_path)
+    assert ": 0 entries" not in run(SCORIA, "cache", SCORIA_CACHE_DIR=tmp_path)
+    assert ": 0 entries" in run(SCORIA, "cache", "clear", SCORIA_CACHE_DIR=tmp_path)
+
+
+def test_doctor_runs_a_kernel_or_says_what_to_do(tmp_path: Path) -> None:
+    assert "ran a kernel" in run(SCORIA, "doctor")
+    assert "SCORIA_CACHE_MIB" in run(SCORIA, "doctor", SCORIA_CACHE_MIB="lots")
+    assert "Install the Vulkan loader" in run(SCORIA, "doctor", status=1, VK_DRIVER_FILES=NO_VULKAN)
+    assert "cannot run /nowhere" in run(SCORIA, "doctor", status=1, SCORIA_COMPILER="/nowhere")
+    (tmp_path / "scoria.icd").write_text("/gone/libscoria.so\n")
+    assert "scoria register" in run(SCORIA, "doctor", status=1, OCL_ICD_VENDORS=tmp_path)
+
+
+def test_manual_and_completions_know_the_commands_and_settings() -> None:
+    assert "SCORIA_LOG" in (DIST / "share/man/man1/scoria.1").read_text()
+    assert "unregister" in (DIST / "share/bash-completion/completions/scoria.bash").read_text()

@@ -1,0 +1,112 @@
+"""Faults of the application, the compiler, the disk and the device, each injected under a real application."""
+
+import os
+import shutil
+import signal
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from conftest import DIST, SCORIA, compile_c, run
+
+
+@pytest.fixture(autouse=True)
+def own_folder_and_cache(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SCORIA_CACHE_DIR", str(tmp_path / "cache"))
+
+
+def cache_entries() -> list[Path]:
+    return [path for path in Path("cache").rglob("*") if path.is_file()]
+
+
+def script(text: str) -> Path:
+    path = Path("compiler").absolute()
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+@pytest.mark.parametrize(
+    "behaviour",
+    ["exit_in_flight", "calls_at_exit", "fork_and_exit", "fork_and_call", "ignored_children", "closed_streams"],
+)
+def test_application_behaviour(application: Path, behaviour: str) -> None:
+    assert run(SCORIA, "run", application, behaviour) == ""
+
+
+def test_includes_follow_the_working_directory(application: Path) -> None:
+    Path("elsewhere").mkdir()
+    Path("elsewhere/bias.h").write_text("#define BIAS 1000")
+    run(SCORIA, "run", application, "changed_directory")
+
+
+@pytest.mark.parametrize(
+    ("fault", "phrase"),
+    [
+        ("kill -SEGV $$", "the compiler crashed"),
+        ("kill -KILL $$", "the compiler crashed"),
+        ("exec sleep 99", "ran past"),
+    ],
+)
+def test_compiler_fault_fails_that_build_alone(application: Path, fault: str, phrase: str) -> None:
+    compiler = script(f'cat >$$; grep -q TURNS=4 $$ && {fault}\nexec "{DIST}/bin/scoria-cc" "$@" <$$')
+    assert phrase in run(SCORIA, "run", application, "failed_build", SCORIA_COMPILER=compiler, SCORIA_BUILD_SECONDS="3")
+
+
+@pytest.mark.parametrize(("behaviour", "status"), [("work", 0), ("killed", -signal.SIGKILL)])
+def test_no_compiler_outlives_the_application(application: Path, behaviour: str, status: int) -> None:
+    compiler = script(f'echo $$ >>started\n"{DIST}/bin/scoria-cc" "$@"\nexec sleep 99')
+    run(SCORIA, "run", application, behaviour, status=status, SCORIA_COMPILER=compiler)
+
+    def is_running(pid: str) -> bool:
+        try:
+            return ") Z" not in Path("/proc", pid, "stat").read_text()
+        except OSError:
+            return False
+
+    deadline = time.monotonic() + 30
+    while any(map(is_running, Path("started").read_text().split())):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_second_process_needs_no_compiler(application: Path) -> None:
+    compiler = script(f'cat >$$; grep -q TURNS $$ && echo >>builds\nexec "{DIST}/bin/scoria-cc" "$@" <$$')
+    for _ in range(2):
+        run(SCORIA, "run", application, "work", SCORIA_COMPILER=compiler)
+    assert Path("builds").read_text() == "\n"
+
+
+def test_cache_is_private_and_its_damage_costs_only_time(application: Path) -> None:
+    run(SCORIA, "run", application, "work")
+    assert cache_entries()
+    assert not any(path.stat().st_mode & 0o077 for path in Path("cache").rglob("*"))
+    for entry in cache_entries():
+        entry.write_bytes(entry.read_bytes()[::-1])
+    assert run(SCORIA, "run", application, "work") == ""
+
+
+def test_full_disk_and_unwritable_cache_cost_only_time(application: Path) -> None:
+    assert run(SCORIA, "run", application, "full_disk", MESA_SHADER_CACHE_DISABLE="true") == ""
+    assert all(entry.suffix == "" for entry in cache_entries()), "a draft was left behind"
+    assert run(SCORIA, "run", application, "work", SCORIA_CACHE_DIR="/proc/nowhere") == ""
+
+
+@pytest.mark.parametrize("late", [None, "1"])
+def test_lost_device_fails_events_and_later_calls(application: Path, tmp_path: Path, late: str | None) -> None:
+    loader = run("cc", "-print-file-name=libvulkan.so.1").strip()
+    compile_c("lose_device.c", tmp_path / "libvulkan.so.1", "-shared", "-fPIC", f'-DLOADER="{loader}"')
+    run(SCORIA, "run", application, "lost_device", LD_LIBRARY_PATH=tmp_path, LOSE_LATE=late)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a program to another user")
+def test_set_uid_program_ignores_the_settings() -> None:
+    with tempfile.TemporaryDirectory(dir=DIST.parent) as folder:
+        program = shutil.copy(SCORIA, folder)
+        assert "SCORIA_COMPILER=/chosen" in run(program, "settings", SCORIA_COMPILER="/chosen")
+        shutil.chown(program, "nobody")
+        os.chmod(program, 0o4700)
+        assert "/chosen" not in run(program, "settings", SCORIA_COMPILER="/chosen")
+        assert run(program, "cache") == "the cache is off\n"
