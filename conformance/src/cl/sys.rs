@@ -33,6 +33,7 @@ pub use opencl_sys::*;
 
 // `cl-sys` stops before OpenCL 3.0.
 unsafe extern "C" {
+    pub fn clSetProgramSpecializationConstant(program: cl_program, id: u32, size: usize, value: *const c_void) -> i32;
     pub fn clCreateBufferWithProperties(
         context: cl_context,
         properties: *const u64,

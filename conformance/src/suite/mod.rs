@@ -4,6 +4,7 @@ mod api;
 pub mod kernel;
 pub mod builtins;
 pub mod runner;
+mod spirv;
 mod tiles;
 
 use crate::{Result, Session};
@@ -14,6 +15,7 @@ pub fn all() -> Suite {
     api::register(&mut suite);
     kernel::register(&mut suite);
     builtins::register(&mut suite);
+    spirv::register(&mut suite);
     tiles::register(&mut suite);
     suite
 }

@@ -1,0 +1,194 @@
+//! Programs in SPIR-V, assembled by `spirv-as`. They dwell on what OpenCL C has no way to say.
+
+use std::process::Command;
+
+use super::Suite;
+use crate::cl::sys::*;
+use crate::cl::{Arg, ImageShape, Program};
+use crate::{Error, Result, Session, add_tests, call, ensure, ensure_eq, ensure_refused, require};
+
+pub fn register(suite: &mut Suite) {
+    add_tests!(
+        suite,
+        "spirv",
+        [arithmetic, composites, branches, specialisation, links_with_source, unsigned_image, pipes, bad_modules]
+    );
+}
+
+/// The parts of `spirv.spvasm` that a test fills in. A semicolon separates their lines.
+#[derive(Clone, Copy, Default)]
+struct Module<'a> {
+    decorations: &'a str,
+    definitions: &'a str,
+    /// The type of a second parameter, `%extra`.
+    extra: &'a str,
+    body: &'a str,
+}
+
+impl Module<'_> {
+    fn assemble(self, s: &Session) -> Result<Vec<u8>> {
+        s.require("cl_khr_il_program")?;
+        let parameter = format!("%extra = OpFunctionParameter {}", self.extra);
+        let parts = [
+            ("DECORATIONS", self.decorations),
+            ("DEFINITIONS", self.definitions),
+            ("EXTRA_TYPE", self.extra),
+            ("EXTRA_PARAMETER", if self.extra.is_empty() { "" } else { &parameter }),
+            ("BODY", self.body),
+        ];
+        let fill = |text: String, (name, part): (&str, &str)| text.replace(name, &part.replace(';', "\n"));
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, parts.into_iter().fold(include_str!("spirv.spvasm").to_owned(), fill))?;
+        let assembled = Command::new("spirv-as").args(["--target-env", "spv1.0", "-o", "-"]).arg(file.path()).output();
+        require(assembled.is_ok(), "spirv-as")?;
+        let output = assembled?;
+        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(output.stdout)
+    }
+
+    fn load(self, s: &Session) -> Result<Program> {
+        s.context.program_from_il(&self.assemble(s)?)
+    }
+
+    fn build(self, s: &Session) -> Result<Program> {
+        let program = self.load(s)?;
+        program.build("").map(|()| program)
+    }
+}
+
+fn evaluate(s: &Session, program: &Program, operands: [i32; 2], extra: Option<&dyn Arg>) -> Result<i32> {
+    let words = s.upload(&operands)?;
+    let arguments: Vec<&dyn Arg> = [&words as &dyn Arg].into_iter().chain(extra).collect();
+    s.queue.run(&program.kernel("k")?, 1, &arguments)?;
+    Ok(s.read(&words)?[0])
+}
+
+/// Checks what a body gives for each `[a, b, r]`.
+fn check(s: &Session, body: &str, cases: &[[i32; 3]]) -> Result {
+    let program = Module { body, ..Module::default() }.build(s)?;
+    cases.iter().try_for_each(|&[a, b, expected]| {
+        let actual = evaluate(s, &program, [a, b], None)?;
+        ensure!(actual == expected, "{body}: {a} and {b} gave {actual}, expected {expected}");
+        Ok(())
+    })
+}
+
+fn arithmetic(s: &Session) -> Result {
+    let modulo = [[7, 3, 1], [-7, 3, 2], [7, -3, -2], [-7, -3, -1], [6, -3, 0]];
+    check(s, "%r = OpSMod %int %a %b", &modulo)?;
+    let floats = "%x = OpConvertSToF %float %a; %y = OpConvertSToF %float %b";
+    check(s, &format!("{floats}; %z = OpFMod %float %x %y; %r = OpConvertFToS %int %z"), &modulo)?;
+    let high = |op| format!("%both = {op} %pair %a %b; %r = OpCompositeExtract %int %both 1");
+    check(s, &high("OpIAddCarry"), &[[-1, 1, 1], [-2, 1, 0]])?;
+    check(s, &high("OpISubBorrow"), &[[1, 2, 1], [2, 2, 0]])?;
+    check(s, &high("OpUMulExtended"), &[[-1, 2, 1]])?;
+    check(s, &high("OpSMulExtended"), &[[-1, 2, -1]])?;
+    check(s, "%n = OpUConvert %char %b; %r = OpShiftRightArithmetic %int %a %n", &[[-64, 259, -8]])?;
+    check(s, "%n = OpSatConvertSToU %char %a; %r = OpUConvert %int %n", &[[-5, 0, 0], [300, 0, 255]])
+}
+
+fn composites(s: &Session) -> Result {
+    let body = "
+        %short = OpCompositeConstruct %int2 %a %b;
+        %long = OpCompositeConstruct %int4 %zero %short %four;
+        %mixed = OpVectorShuffle %int2 %short %long 5 3;
+        %whole = OpCompositeConstruct %nest %zero %mixed;
+        %changed = OpCompositeInsert %nest %b %whole 1 0;
+        %x = OpCompositeExtract %int %changed 1 0;
+        %y = OpCompositeExtract %int %changed 1 1;
+        %r = OpISub %int %x %y";
+    check(s, body, &[[10, 3, -7]])
+}
+
+/// Several edges lead to one phi, a block comes before the one that dominates it, and another is never reached.
+fn branches(s: &Session) -> Result {
+    let body = "
+        OpSwitch %a %early 1 %join 2 %join;
+        %late = OpLabel; %sum = OpIAdd %int %double %one; OpBranch %join;
+        %early = OpLabel; %double = OpIAdd %int %b %b; OpBranch %late;
+        %never = OpLabel; %lost = OpIMul %int %b %b; OpBranch %join;
+        %join = OpLabel; %r = OpPhi %int %b %entry %sum %late %lost %never";
+    check(s, body, &[[1, 5, 5], [2, 6, 6], [3, 7, 15]])
+}
+
+fn specialisation(s: &Session) -> Result {
+    let module = Module {
+        decorations: "OpDecorate %scale SpecId 3",
+        definitions: "%scale = OpSpecConstant %int 10; %more = OpSpecConstantOp %int IAdd %scale %one",
+        body: "%r = OpIMul %int %a %more",
+        ..Module::default()
+    };
+    let program = module.build(s)?;
+    ensure_eq!(evaluate(s, &program, [2, 0], None)?, 22);
+    // SAFETY: the program is live, and the value has at least that size.
+    let set = |id, size| unsafe {
+        call!(clSetProgramSpecializationConstant(program.raw(), id, size, [100u32].as_ptr().cast()))
+    };
+    ensure_refused!(set(4, 4), CL_INVALID_SPEC_ID);
+    ensure_refused!(set(3, 2), CL_INVALID_VALUE);
+    set(3, 4)?;
+    program.build("")?;
+    ensure_eq!(evaluate(s, &program, [2, 0], None)?, 202);
+    Ok(())
+}
+
+fn links_with_source(s: &Session) -> Result {
+    let module = Module {
+        decorations: r#"OpDecorate %triple LinkageAttributes "triple" Import"#,
+        definitions: "%unary = OpTypeFunction %int %int;
+            %triple = OpFunction %int None %unary; %x = OpFunctionParameter %int; OpFunctionEnd",
+        body: "%r = OpFunctionCall %int %triple %a",
+        ..Module::default()
+    };
+    let (caller, callee) = (module.load(s)?, s.context.program("int triple(int x) { return 3 * x; }")?);
+    caller.compile("", &[])?;
+    callee.compile("", &[])?;
+    ensure_eq!(evaluate(s, &s.context.link(&[&caller, &callee], "")?, [14, 0], None)?, 42);
+    Ok(())
+}
+
+/// SPIR-V 1.0 reads signed and unsigned texels with one instruction.
+fn unsigned_image(s: &Session) -> Result {
+    let body = "
+        %at = OpCompositeConstruct %int2 %a %b;
+        %texel = OpImageRead %int4 %extra %at;
+        %r = OpCompositeExtract %int %texel 0";
+    let program = Module { extra: "%image", body, ..Module::default() }.build(s)?;
+    for (channel, expected) in [(CL_UNSIGNED_INT8, 200), (CL_SIGNED_INT8, -56)] {
+        let image = s.context.image(CL_MEM_READ_ONLY, [CL_RGBA, channel], ImageShape::plane(1, 1))?;
+        s.queue.write_image(&image, [0; 3], [1; 3], &[200u8; 4])?;
+        ensure_eq!(evaluate(s, &program, [0, 0], Some(&image))?, expected);
+    }
+    Ok(())
+}
+
+fn pipes(s: &Session) -> Result {
+    s.require("__opencl_c_pipes")?;
+    let packet = "%packet = OpPtrCastToGeneric %anywhere %second";
+    let write = format!("{packet}; %r = OpWritePipe %int %extra %packet %four %four");
+    let read = format!("{packet}; %status = OpReadPipe %int %extra %packet %four %four; %r = OpLoad %int %second");
+    let writer = Module { extra: "%writer", body: &write, ..Module::default() }.build(s)?;
+    let reader = Module { extra: "%reader", body: &read, ..Module::default() }.build(s)?;
+    let pipe = s.context.pipe(0, 4, 1)?;
+    ensure_eq!(evaluate(s, &writer, [9, 77], Some(&pipe))?, 0);
+    ensure!(evaluate(s, &writer, [9, 78], Some(&pipe))? < 0);
+    ensure_eq!(evaluate(s, &reader, [0, 0], Some(&pipe))?, 77);
+    Ok(())
+}
+
+fn bad_modules(s: &Session) -> Result {
+    require(s.is_scoria(), "Scoria's messages")?;
+    let whole = Module { body: "%r = OpCopyObject %int %a", ..Module::default() }.assemble(s)?;
+    ensure_refused!(s.context.program_from_il(&whole[..whole.len() - 2]), CL_INVALID_VALUE);
+    ensure_refused!(s.context.program_from_il(&[0; 64]), CL_INVALID_VALUE);
+    let faults = [
+        ("%r = OpIAdd %int %a %missing", "OpIAdd"),
+        ("%r = OpDPdx %int %a", "OpDPdx"),
+        ("%r = OpSelect %int %a %a %b", "select"),
+    ];
+    for (body, cause) in faults {
+        let built = Module { body, ..Module::default() }.build(s);
+        ensure!(matches!(&built, Err(Error::Build { log, .. }) if log.contains(cause)), "{body}: {:?}", built.err());
+    }
+    Ok(())
+}
