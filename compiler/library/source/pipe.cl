@@ -11,10 +11,10 @@ typedef struct {
     uint capacity;
     // A count at which the ring is at slot 0. Between kernels it is less than one lap behind `read`.
     uint lap_start;
-    _Alignas(128) uint written;
-    _Alignas(128) uint read;
-    _Alignas(512) uchar packets[];
+    uint gap[30], written, second_gap[31], read, third_gap[63];
+    uchar packets[];
 } Pipe;
+_Static_assert(sizeof(Pipe) == 512, "PIPE_HEADER_BYTES");
 
 #define FAILED (~0ul)
 // Up to this many packets are claimed by an addition. Failed ones cannot then overflow a counter between them.
