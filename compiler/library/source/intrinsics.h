@@ -18,6 +18,8 @@
 #define DEVICE_INTEGER_DOT_PRODUCT 8
 #define DEVICE_FP16 9
 #define DEVICE_FP64 10
+#define DEVICE_ACCURATE_EXP2 11
+#define DEVICE_ROUNDS_FP16_TO_EVEN 12
 PURE uint __scoria_device(uint fact);
 
 // ---- The work-item. Both arguments are constant, and the axis is below 3.

@@ -20,9 +20,9 @@
     FROM_LIBCLC(T, erfc) FROM_LIBCLC_2(T, hypot) \
     OVERLOAD T __libclc_lgamma_r(T x, private int *sign); \
     OVERLOAD T lgamma_r(T x, private int *sign) { \
-        /* libclc's reflection overflows just below zero, where the function is even. */ \
+        /* libclc's reflection fails just below zero and at infinity, where the function is even. */ \
         bool tiny = absolute(x) < PER_TYPE(T, 0x1p-30f, 0x1p-60); \
-        T result = __libclc_lgamma_r(tiny ? absolute(x) : x, sign); \
+        T result = __libclc_lgamma_r(tiny | !is_finite(x) ? absolute(x) : x, sign); \
         if (tiny & x < 0) *sign = -1; \
         return result; \
     } \

@@ -3,9 +3,6 @@
 
 #include "types.h"
 
-#define DEVICE_ACCURATE_EXP2 11
-#define DEVICE_ROUNDS_FP16_TO_EVEN 12
-
 #define OP_F_CONVERT 115
 #define OP_BITCAST 124
 #define OP_F_DIV 136
