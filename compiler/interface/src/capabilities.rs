@@ -13,6 +13,10 @@ pub struct Capabilities {
     pub fp16_denormal_mode: bool,
     /// `shaderDenormPreserveFloat64`.
     pub fp64_denormal_mode: bool,
+    /// `shaderRoundingModeRTEFloat16`.
+    pub fp16_rounding_mode: bool,
+    /// Whether `Exp2` is within 2 ULP over its whole range, special values included, as NVIDIA's and AMD's are.
+    pub accurate_exp2: bool,
     /// Whether `Fma` was seen to round once, in each precision.
     pub fused_fma16: bool,
     pub fused_fma32: bool,
@@ -135,6 +139,8 @@ impl Default for Capabilities {
             fp64: true,
             fp16_denormal_mode: false,
             fp64_denormal_mode: false,
+            fp16_rounding_mode: false,
+            accurate_exp2: false,
             fused_fma16: true,
             fused_fma32: true,
             fused_fma64: true,

@@ -1,0 +1,143 @@
+// Runs clang, which has no C API for making IR.
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+using namespace llvm;
+
+// A file that exists only in memory. A null byte follows its contents.
+struct VirtualFile {
+  const char *path;
+  const char *bytes;
+  size_t size;
+};
+
+struct Listener {
+  void *state;
+  void (*log)(void *state, const char *text, size_t size);
+  // `bytes` is null where nothing was found.
+  void (*file)(void *state, const char *path, const char *bytes, size_t size);
+};
+
+namespace {
+
+// Reports what clang takes from the disk. It reads each file once, so clang sees the bytes that were reported.
+class RecordingDisk : public vfs::ProxyFileSystem {
+  Listener listener;
+
+public:
+  explicit RecordingDisk(Listener listener) : ProxyFileSystem(vfs::getRealFileSystem()), listener(listener) {}
+
+  ErrorOr<vfs::Status> status(const Twine &path) override {
+    auto found = ProxyFileSystem::status(path);
+    if (!found)
+      listener.file(listener.state, path.str().c_str(), nullptr, 0);
+    return found;
+  }
+
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {
+    auto found = status(path);
+    if (!found)
+      return found.getError();
+    if (!found->isRegularFile())
+      return make_error_code(found->isDirectory() ? std::errc::is_a_directory : std::errc::not_supported);
+    auto buffer = getUnderlyingFS().getBufferForFile(path, -1, true, true);
+    if (!buffer)
+      return buffer.getError();
+    listener.file(listener.state, path.str().c_str(), (*buffer)->getBufferStart(), (*buffer)->getBufferSize());
+    return std::make_unique<Snapshot>(*found, std::move(*buffer));
+  }
+
+private:
+  class Snapshot : public vfs::File {
+    vfs::Status found;
+    std::unique_ptr<MemoryBuffer> buffer;
+
+  public:
+    Snapshot(const vfs::Status &found, std::unique_ptr<MemoryBuffer> buffer)
+        : found(vfs::Status::copyWithNewSize(found, buffer->getBufferSize())), buffer(std::move(buffer)) {}
+    ErrorOr<vfs::Status> status() override { return found; }
+    ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool, bool) override {
+      return MemoryBuffer::getMemBufferCopy(buffer->getBuffer(), name);
+    }
+    std::error_code close() override { return {}; }
+  };
+};
+
+// clang 22 drops the initialiser of `event_t e[2] = {0, 0}` without a diagnostic, then crashes on it. It has no hook
+// for local declarations, so this looks after each `};` or `},`, and initialises such an array again with casts.
+class EmitWithEventArrays : public clang::EmitLLVMOnlyAction {
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  clang::tok::TokenKind earlier[2] = {};
+
+  void ExecuteAction() override {
+    clang::CompilerInstance &clang = getCompilerInstance();
+    clang.getPreprocessor().setTokenWatcher([&](const clang::Token &token) {
+      if (earlier[0] == clang::tok::r_brace && (earlier[1] == clang::tok::semi || earlier[1] == clang::tok::comma))
+        repair(clang.getSema());
+      earlier[0] = std::exchange(earlier[1], token.getKind());
+    });
+    EmitLLVMOnlyAction::ExecuteAction();
+  }
+
+  static void repair(clang::Sema &sema) {
+    if (!sema.CurContext->isFunctionOrMethod() || sema.getDiagnostics().hasErrorOccurred())
+      return;
+    for (clang::Decl *declaration : sema.getCurScope()->decls()) {
+      auto *array = dyn_cast<clang::VarDecl>(declaration);
+      auto *dropped = array ? dyn_cast_or_null<clang::RecoveryExpr>(array->getInit()) : nullptr;
+      if (dropped && sema.Context.getBaseElementType(array->getType())->isEventT()) {
+        array->setInit(nullptr);
+        sema.AddInitializerToDecl(array, cast_zeros(sema, dropped->subExpressions().front()), false);
+      }
+    }
+  }
+
+  static clang::Expr *cast_zeros(clang::Sema &sema, clang::Expr *value) {
+    if (auto *list = dyn_cast<clang::InitListExpr>(value)) {
+      SmallVector<clang::Expr *> items;
+      for (clang::Expr *item : list->inits())
+        items.push_back(cast_zeros(sema, item));
+      return sema.ActOnInitList(list->getLBraceLoc(), items, list->getRBraceLoc()).get();
+    }
+    if (!value->getType()->isIntegerType())
+      return value;
+    return sema.ImpCastExprToType(value, sema.Context.OCLEventTy, clang::CK_ZeroToOCLOpaqueType).get();
+  }
+};
+
+} // namespace
+
+extern "C" Module *scoria_run_clang(LLVMContext *context, const char *const *arguments, size_t argument_count,
+                                    const VirtualFile *files, size_t file_count, Listener listener) {
+  auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  auto overlay = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<RecordingDisk>(listener));
+  overlay->pushOverlay(memory);
+  for (const VirtualFile &file : ArrayRef(files, file_count))
+    memory->addFile(file.path, 0, MemoryBuffer::getMemBuffer(StringRef(file.bytes, file.size), file.path));
+
+  std::string log;
+  raw_string_ostream stream(log);
+  // Never freed: the process ends after one program.
+  auto *clang = new clang::CompilerInstance;
+  clang::DiagnosticOptions plain;
+  clang::TextDiagnosticPrinter printer(stream, plain);
+  clang::DiagnosticsEngine parsing(clang::DiagnosticIDs::create(), plain, &printer, false);
+  std::unique_ptr<Module> module;
+  if (clang::CompilerInvocation::CreateFromArgs(clang->getInvocation(), {arguments, argument_count}, parsing)) {
+    clang->setVirtualFileSystem(overlay);
+    clang->createDiagnostics(new clang::TextDiagnosticPrinter(stream, clang->getDiagnosticOpts()));
+    clang->setVerboseOutputStream(stream);
+    auto *action = new EmitWithEventArrays(context);
+    if (clang->ExecuteAction(*action))
+      module = action->takeModule();
+  }
+  listener.log(listener.state, log.data(), log.size());
+  return module.release();
+}

@@ -1,0 +1,132 @@
+// Operations on IR that LLVM's C API lacks.
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/IntegerDivision.h>
+
+using namespace llvm;
+
+namespace {
+
+struct OpaqueToInteger : ValueMapTypeRemapper {
+  DenseMap<Type *, Type *> known;
+
+  Type *remapType(Type *type) override {
+    if (type->isTargetExtTy())
+      return Type::getInt64Ty(type->getContext());
+    if (type->getNumContainedTypes() == 0)
+      return type;
+    if (Type *found = known.lookup(type))
+      return found;
+    SmallVector<Type *> parts;
+    for (Type *part : type->subtypes())
+      parts.push_back(remapType(part));
+    Type *mapped = rebuild(type, parts);
+    return known[type] = mapped;
+  }
+
+  static Type *rebuild(Type *type, ArrayRef<Type *> parts) {
+    if (parts == type->subtypes())
+      return type;
+    if (auto *function = dyn_cast<FunctionType>(type))
+      return FunctionType::get(parts[0], parts.drop_front(), function->isVarArg());
+    if (auto *record = dyn_cast<StructType>(type))
+      return StructType::get(type->getContext(), parts, record->isPacked());
+    return ArrayType::get(parts[0], type->getArrayNumElements());
+  }
+};
+
+} // namespace
+
+// Replaces every target extension type (image, sampler, event, pipe, reserve id) with i64.
+extern "C" void scoria_erase_opaque_types(Module *module) {
+  OpaqueToInteger types;
+  ValueToValueMapTy values;
+  for (Function &old : make_early_inc_range(*module)) {
+    auto *type = cast<FunctionType>(types.remapType(old.getFunctionType()));
+    if (type == old.getFunctionType())
+      continue;
+    Function *fresh = Function::Create(type, old.getLinkage(), "", module);
+    fresh->copyAttributesFrom(&old);
+    fresh->copyMetadata(&old, 0);
+    fresh->takeName(&old);
+    fresh->splice(fresh->begin(), &old);
+    for (auto [from, to] : zip(old.args(), fresh->args())) {
+      from.mutateType(to.getType());
+      from.replaceAllUsesWith(&to);
+    }
+    old.replaceAllUsesWith(fresh);
+    old.eraseFromParent();
+  }
+  ValueMapper mapper(values, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges, &types);
+  auto is_opaque = [&](const Value *value) { return types.remapType(value->getType()) != value->getType(); };
+  for (Function &function : *module)
+    for (Instruction &instruction : instructions(function))
+      if (isa<AllocaInst, GetElementPtrInst, CallInst>(instruction) || is_opaque(&instruction) ||
+          any_of(instruction.operand_values(), is_opaque))
+        mapper.remapInstruction(instruction);
+}
+
+// Turns the constant expressions that instructions use into instructions.
+extern "C" void scoria_expand_constant_expressions(Function *function) {
+  SetVector<Constant *> found;
+  for (Instruction &instruction : instructions(function))
+    for (Value *operand : instruction.operand_values())
+      if (auto *constant = dyn_cast<Constant>(operand))
+        if (isa<ConstantExpr>(constant) || (isa<ConstantAggregate>(constant) && constant->needsRelocation()) ||
+            constant->containsConstantExpression())
+          found.insert(constant);
+  convertUsersOfConstantsToInstructions(found.getArrayRef(), function, true, true);
+}
+
+// Moves an instruction and those after it to a new block, which the old one branches to.
+extern "C" BasicBlock *scoria_split_block(Instruction *first) { return first->getParent()->splitBasicBlock(first); }
+
+extern "C" Function *scoria_clone_function(Function *function) {
+  ValueToValueMapTy values;
+  return CloneFunction(function, values);
+}
+
+// Replaces a division or remainder with a loop of shifts and subtractions.
+extern "C" void scoria_expand_division(BinaryOperator *operation) {
+  if (operation->getOpcode() == Instruction::UDiv || operation->getOpcode() == Instruction::SDiv)
+    expandDivision(operation);
+  else
+    expandRemainder(operation);
+}
+
+extern "C" unsigned scoria_known_trailing_zeros(const Module *module, const Value *value) {
+  return computeKnownBits(value, module->getDataLayout()).countMinTrailingZeros();
+}
+
+// Gives the constant part of an address computation, and reports each index that varies with its scale in bytes.
+extern "C" int64_t scoria_decompose_address(const Module *module, const GEPOperator *address, void *state,
+                                            void (*term)(void *state, Value *index, int64_t scale)) {
+  unsigned bits = module->getDataLayout().getIndexTypeSizeInBits(address->getType());
+  SmallMapVector<Value *, APInt, 4> terms;
+  APInt constant(bits, 0);
+  address->collectOffset(module->getDataLayout(), bits, terms, constant);
+  for (auto &[index, scale] : terms)
+    term(state, index, scale.getSExtValue());
+  return constant.getSExtValue();
+}
+
+// 64 bits of an integer or floating-point constant.
+extern "C" uint64_t scoria_constant_word(const Constant *constant, unsigned index) {
+  auto *number = dyn_cast<ConstantFP>(constant);
+  APInt bits = number ? number->getValueAPF().bitcastToAPInt() : cast<ConstantInt>(constant)->getValue();
+  return bits.getRawData()[index];
+}
+
+extern "C" const char *scoria_raw_data(const ConstantDataSequential *constant, size_t *size) {
+  *size = constant->getRawDataValues().size();
+  return constant->getRawDataValues().data();
+}

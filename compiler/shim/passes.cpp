@@ -1,0 +1,119 @@
+// Runs LLVM's passes with a description of a GPU. The C API can only take one from a real back end.
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Passes/PassBuilder.h>
+
+using namespace llvm;
+
+namespace {
+
+enum Space : unsigned { Private, Global, Constant, Local, Generic };
+
+bool spaces_may_alias(unsigned a, unsigned b) {
+  auto memory = [](unsigned space) { return space == Constant ? unsigned(Global) : space; };
+  return a == Generic || b == Generic || memory(a) == memory(b);
+}
+
+// Whether unrolling the loop could let a private array move into registers.
+bool indexes_private_array(const Loop &loop) {
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block)
+      if (auto *address = dyn_cast<GetElementPtrInst>(&instruction))
+        if (!loop.hasLoopInvariantOperands(address) && isa<AllocaInst>(getUnderlyingObject(address)))
+          return true;
+  return false;
+}
+
+class Gpu final : public TargetTransformInfoImplCRTPBase<Gpu> {
+public:
+  explicit Gpu(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
+
+  bool hasBranchDivergence(const Function *) const override { return true; }
+  unsigned getFlatAddressSpace() const override { return Generic; }
+  bool addrspacesMayAlias(unsigned a, unsigned b) const override { return spaces_may_alias(a, b); }
+  bool isValidAddrSpaceCast(unsigned from, unsigned to) const override { return spaces_may_alias(from, to); }
+  bool shouldBuildLookupTables() const override { return false; }
+  unsigned getLoadStoreVecRegBitWidth(unsigned) const override { return 128; }
+
+  bool isLegalToVectorizeLoadChain(unsigned bytes, Align alignment, unsigned space) const override {
+    return space != Private && alignment.value() >= bytes;
+  }
+  bool isLegalToVectorizeStoreChain(unsigned bytes, Align alignment, unsigned space) const override {
+    return isLegalToVectorizeLoadChain(bytes, alignment, space);
+  }
+
+  // A register and a small offset.
+  bool isLegalAddressingMode(Type *, GlobalValue *base, int64_t offset, bool, int64_t scale, unsigned,
+                             Instruction * = nullptr, int64_t = 0) const override {
+    return !base && scale == 0 && isInt<24>(offset);
+  }
+
+  // Unroll only whole loops. Partial unrolling depends on the machine, so it is the Vulkan driver's choice.
+  void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
+                               OptimizationRemarkEmitter *) const override {
+    preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
+    preferences.Partial = preferences.Runtime = false;
+    preferences.UpperBound = true;
+  }
+};
+
+class SpaceAliasResult : public AAResultBase {
+public:
+  SpaceAliasResult() {}
+  static unsigned space(const MemoryLocation &location) { return location.Ptr->getType()->getPointerAddressSpace(); }
+
+  AliasResult alias(const MemoryLocation &a, const MemoryLocation &b, AAQueryInfo &, const Instruction *) {
+    return spaces_may_alias(space(a), space(b)) ? AliasResult::MayAlias : AliasResult::NoAlias;
+  }
+  ModRefInfo getModRefInfoMask(const MemoryLocation &location, AAQueryInfo &, bool) {
+    return space(location) == Constant ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
+  }
+  bool invalidate(Function &, const PreservedAnalyses &, FunctionAnalysisManager::Invalidator &) { return false; }
+};
+
+struct SpaceAlias : AnalysisInfoMixin<SpaceAlias> {
+  using Result = SpaceAliasResult;
+  static inline AnalysisKey Key;
+  Result run(Function &, FunctionAnalysisManager &) { return Result(); }
+};
+
+} // namespace
+
+extern "C" void scoria_run_passes(Module *module, const char *pipeline) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+
+  // There is no C library: a user's function named like one of its own is just a function.
+  TargetLibraryInfoImpl library(module->getTargetTriple());
+  library.disableAllFunctions();
+  functions.registerPass([&] { return TargetLibraryAnalysis(library); });
+  functions.registerPass([] {
+    return TargetIRAnalysis([](const Function &function) {
+      return TargetTransformInfo(std::make_unique<Gpu>(function.getDataLayout()));
+    });
+  });
+  functions.registerPass([] { return SpaceAlias(); });
+  functions.registerPass([&] {
+    AAManager aliases = builder.buildDefaultAAPipeline();
+    aliases.registerFunctionAnalysis<SpaceAlias>();
+    return aliases;
+  });
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, pipeline))
+    report_fatal_error(std::move(error));
+  passes.run(*module, modules);
+}

@@ -1,0 +1,82 @@
+//! Calls of intrinsics.
+
+use spirv::{Capability, Decoration, GroupOperation, Op, Scope};
+
+use super::Emitter;
+use super::lanes;
+use super::writer::{GLSL_SET, Part};
+use crate::error::{Error, Result};
+use crate::intrinsic::{Builtin, Intrinsic};
+use crate::llvm::Value;
+use crate::passes::lower_work_items::constant;
+
+/// The library's `LITERAL(0)`.
+const FIRST_LITERAL: u32 = 1 << 16;
+
+impl Emitter<'_> {
+    pub fn call(&mut self, call: Value) -> Result<Vec<Part>> {
+        if let Some((builtin, axis)) = Builtin::read_by(call) {
+            return Ok(vec![self.builtin(builtin, axis)]);
+        }
+        match Intrinsic::called_by(call) {
+            Some(Intrinsic::Pushed) => self.pushed(call.ty(), constant(call, 0)?),
+            Some(kind @ (Intrinsic::Op | Intrinsic::GroupOp | Intrinsic::Glsl)) => self.raw_instruction(kind, call),
+            Some(kind @ (Intrinsic::ImageRead | Intrinsic::ImageWrite | Intrinsic::ImageSample)) => self.image(kind, call),
+            Some(kind @ (Intrinsic::ControlBarrier | Intrinsic::MemoryBarrier)) => {
+                self.code.sees_groups |= kind == Intrinsic::ControlBarrier;
+                let operands: Vec<_> = call.arguments().into_iter().map(|operand| self.part(operand).id).collect();
+                self.out.effect(if kind == Intrinsic::ControlBarrier { Op::ControlBarrier } else { Op::MemoryBarrier }, &operands);
+                Ok(Vec::new())
+            }
+            None if call.callee().is_some_and(|it| it.name().starts_with("llvm.fmuladd")) => Ok(self.multiply_add(call)),
+            _ => Err(Error::internal(format!("a call was not lowered: {call}"))),
+        }
+    }
+
+    /// `__scoria_op`, `__scoria_group_op` or `__scoria_glsl`.
+    fn raw_instruction(&mut self, kind: Intrinsic, call: Value) -> Result<Vec<Part>> {
+        let selector = constant(call, 0)?;
+        let number = selector % FIRST_LITERAL;
+        let (op, mut operands) = match kind {
+            Intrinsic::Glsl => (Some(Op::ExtInst), vec![GLSL_SET, number]),
+            Intrinsic::GroupOp => (Op::from_u32(number), vec![self.out.u32(Scope::Subgroup as u32)]),
+            _ => (Op::from_u32(number), Vec::new()),
+        };
+        let op = op.ok_or_else(|| Error::internal(format!("no such instruction: {call}")))?;
+        for (operand, index) in call.arguments().into_iter().skip(1).zip(0..) {
+            let is_literal = selector & (FIRST_LITERAL << index) != 0;
+            let parts = self.parts(operand);
+            operands.push(if is_literal { constant(call, index + 1)? } else { self.out.gather(&parts) });
+        }
+        self.require_for(op, &operands);
+        let lanes = lanes::of(call.ty())?;
+        let ty = self.out.vector_type(lanes[0].ty, lanes.len());
+        let result = self.out.result(op, ty, &operands);
+        if call.ty().is_float() && (op == Op::FDiv || (op == Op::ExtInst && number == spirv::GlslStd450Op::Fma as u32)) {
+            self.out.decorate(result, Decoration::NoContraction, &[]);
+        }
+        Ok(self.out.scatter(result, lanes[0].ty, lanes.len()))
+    }
+
+    fn require_for(&mut self, op: Op, operands: &[u32]) {
+        let is_between = |first: Op, last: Op| (first as u32..=last as u32).contains(&(op as u32));
+        let groups = [
+            (Op::GroupNonUniformElect, Op::GroupNonUniformElect, Capability::GroupNonUniform),
+            (Op::GroupNonUniformAll, Op::GroupNonUniformAllEqual, Capability::GroupNonUniformVote),
+            (Op::GroupNonUniformBroadcast, Op::GroupNonUniformBallotFindMSB, Capability::GroupNonUniformBallot),
+            (Op::GroupNonUniformShuffle, Op::GroupNonUniformShuffleXor, Capability::GroupNonUniformShuffle),
+            (Op::GroupNonUniformShuffleUp, Op::GroupNonUniformShuffleDown, Capability::GroupNonUniformShuffleRelative),
+            (Op::GroupNonUniformIAdd, Op::GroupNonUniformLogicalXor, Capability::GroupNonUniformArithmetic),
+            (Op::SDot, Op::SUDotAccSat, Capability::DotProduct),
+            (Op::SDot, Op::SUDotAccSat, Capability::DotProductInput4x8BitPacked),
+        ];
+        groups.into_iter().filter(|&(first, last, _)| is_between(first, last)).for_each(|(.., it)| self.out.require(it));
+        if is_between(Op::SDot, Op::SUDotAccSat) {
+            self.out.require_extension("SPV_KHR_integer_dot_product");
+        }
+        let is_arithmetic = is_between(Op::GroupNonUniformIAdd, Op::GroupNonUniformLogicalXor);
+        if is_arithmetic && operands[1] == GroupOperation::ClusteredReduce as u32 {
+            self.out.require(Capability::GroupNonUniformClustered);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Floating-point arithmetic, comparison and conversion.
+
+use spirv::{Decoration, GlslStd450Op, Op};
+
+use super::Emitter;
+use super::lanes::container;
+use super::writer::{GLSL_SET, Part, Scalar};
+use crate::llvm::FloatPredicate::{self, *};
+use crate::llvm::Opcode::{self, *};
+use crate::llvm::Value;
+
+impl Emitter<'_> {
+    /// Keeps the driver from fusing or reordering an operation, unless fast maths was asked for.
+    fn rounded(&mut self, source: Value, op: Op, ty: Scalar, operands: &[u32]) -> Part {
+        let result = self.out.scalar(op, ty, operands);
+        if !source.may_contract() {
+            self.out.decorate(result.id, Decoration::NoContraction, &[]);
+        }
+        result
+    }
+
+    pub fn float_arithmetic(&mut self, instruction: Value, operands: &[&[Part]]) -> Part {
+        let op = match instruction.opcode() {
+            Some(LLVMFNeg) => Op::FNegate,
+            Some(LLVMFAdd) => Op::FAdd,
+            Some(LLVMFSub) => Op::FSub,
+            _ => Op::FMul,
+        };
+        self.rounded(instruction, op, operands[0][0].ty, &operands.iter().map(|it| it[0].id).collect::<Vec<_>>())
+    }
+
+    /// `llvm.fmuladd`: fused everywhere or nowhere, so that every variant gives the same bits.
+    pub fn multiply_add(&mut self, call: Value) -> Vec<Part> {
+        let fused = match call.ty().bits() {
+            16 => self.device.fused_fma16,
+            32 => self.device.fused_fma32,
+            _ => self.device.fused_fma64,
+        };
+        let [a, b, c] = [0, 1, 2].map(|index| self.parts(call.operand(index)));
+        let mut lane = |((a, b), c): ((Part, Part), Part)| {
+            if fused {
+                return self.rounded(call, Op::ExtInst, a.ty, &[GLSL_SET, GlslStd450Op::Fma as u32, a.id, b.id, c.id]);
+            }
+            let product = self.rounded(call, Op::FMul, a.ty, &[a.id, b.id]);
+            self.rounded(call, Op::FAdd, a.ty, &[product.id, c.id])
+        };
+        a.into_iter().zip(b).zip(c).map(&mut lane).collect()
+    }
+
+    pub fn compare_floats(&mut self, predicate: FloatPredicate, a: Part, b: Part) -> Part {
+        let op = match predicate {
+            LLVMRealPredicateFalse => return self.out.constant(Scalar::Bool, 0),
+            LLVMRealPredicateTrue => return self.out.constant(Scalar::Bool, 1),
+            LLVMRealORD | LLVMRealUNO => {
+                let [a, b] = [a, b].map(|value| self.out.scalar(Op::IsNan, Scalar::Bool, &[value.id]));
+                let either = self.out.binary(Op::LogicalOr, a, b);
+                return if predicate == LLVMRealUNO { either } else { self.out.scalar(Op::LogicalNot, either.ty, &[either.id]) };
+            }
+            LLVMRealOEQ => Op::FOrdEqual,
+            LLVMRealOGT => Op::FOrdGreaterThan,
+            LLVMRealOGE => Op::FOrdGreaterThanEqual,
+            LLVMRealOLT => Op::FOrdLessThan,
+            LLVMRealOLE => Op::FOrdLessThanEqual,
+            LLVMRealONE => Op::FOrdNotEqual,
+            LLVMRealUEQ => Op::FUnordEqual,
+            LLVMRealUGT => Op::FUnordGreaterThan,
+            LLVMRealUGE => Op::FUnordGreaterThanEqual,
+            LLVMRealULT => Op::FUnordLessThan,
+            LLVMRealULE => Op::FUnordLessThanEqual,
+            LLVMRealUNE => Op::FUnordNotEqual,
+        };
+        self.out.test(op, a, b)
+    }
+
+    /// Integers narrower than 32 bits pass through 32, where drivers are best tested.
+    pub fn convert_float(&mut self, opcode: Opcode, value: Part, from: u32, to: u32) -> Part {
+        let whole = |bits: u32| container(bits.max(32));
+        match opcode {
+            LLVMFPToUI | LLVMFPToSI => {
+                let op = if opcode == LLVMFPToSI { Op::ConvertFToS } else { Op::ConvertFToU };
+                let integer = self.out.convert(op, value, whole(to));
+                self.resize(&[integer], integer.ty.bits(), to, false)[0]
+            }
+            LLVMUIToFP | LLVMSIToFP => {
+                let signed = opcode == LLVMSIToFP;
+                let integer = self.resize(&[value], from, whole(from).bits(), signed)[0];
+                self.out.convert(if signed { Op::ConvertSToF } else { Op::ConvertUToF }, integer, Scalar::Float(to))
+            }
+            _ => self.out.convert(Op::FConvert, value, Scalar::Float(to)),
+        }
+    }
+}

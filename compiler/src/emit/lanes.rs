@@ -1,0 +1,153 @@
+//! How a value of each LLVM type is held as scalars, and how their bits are rearranged.
+
+use spirv::Op;
+
+use super::Emitter;
+use super::writer::{Part, Scalar, U32, U64};
+use crate::address::{BIAS, tag};
+use crate::error::{Error, Result};
+use crate::llvm::{Kind, Opcode, Type, Value};
+
+/// One scalar of a value. An integer of an odd width is zero-extended, and one above 64 bits takes several lanes,
+/// the least significant first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Lane {
+    pub ty: Scalar,
+    /// How many bits it stands for.
+    pub bits: u32,
+}
+
+/// A local or private pointer, held as an offset.
+pub const OFFSET: Lane = Lane { ty: U32, bits: 64 };
+
+impl Lane {
+    pub fn whole(ty: Scalar) -> Self {
+        Self { ty, bits: ty.bits() }
+    }
+}
+
+/// The type of each lane of an integer.
+pub fn container(bits: u32) -> Scalar {
+    if bits == 1 { Scalar::Bool } else { Scalar::Int(bits.next_power_of_two().clamp(8, 64)) }
+}
+
+pub fn of(ty: Type) -> Result<Vec<Lane>> {
+    Ok(match ty.kind() {
+        Kind::Void => Vec::new(),
+        Kind::Int(bits) => (0..bits).step_by(64).map(|at| Lane { ty: container(bits), bits: (bits - at).min(64) }).collect(),
+        Kind::Float(bits) => vec![Lane::whole(Scalar::Float(bits))],
+        Kind::Pointer(space) => vec![if tag(space).is_some() { OFFSET } else { Lane::whole(U64) }],
+        Kind::Vector(..) | Kind::Array(..) | Kind::Struct => {
+            ty.members().into_iter().map(of).collect::<Result<Vec<_>>>()?.concat()
+        }
+        Kind::Other => return Err(Error::program(format!("the type {ty} is not part of OpenCL"))),
+    })
+}
+
+/// The number that a constant pointer stands for.
+pub fn constant_address(pointer: Value) -> u64 {
+    if pointer.is(Opcode::LLVMIntToPtr) { pointer.operand(0).word(0) } else { 0 }
+}
+
+impl Emitter<'_> {
+    pub fn parts(&mut self, value: Value) -> Vec<Part> {
+        if let Some(parts) = self.values.get(&value) {
+            return parts.clone();
+        }
+        let parts = self.constant(value);
+        self.values.insert(value, parts.clone());
+        parts
+    }
+
+    /// Of a value with one lane.
+    pub fn part(&mut self, value: Value) -> Part {
+        self.parts(value)[0]
+    }
+
+    /// Undefined values are zero, so that each use sees the same.
+    fn constant(&mut self, value: Value) -> Vec<Part> {
+        assert!(value.is_constant(), "{value} is used before it is defined");
+        let members = value.ty().members().len() as u32;
+        if members > 0 {
+            return (0..members).flat_map(|index| self.parts(value.member(index))).collect();
+        }
+        if value.is(Opcode::LLVMGetElementPtr) || value.is(Opcode::LLVMAddrSpaceCast) || value.as_global().is_some() {
+            panic!("{value} was not lowered");
+        }
+        let bits = |lane: Lane, index| match lane {
+            _ if value.is_number() => value.word(index),
+            OFFSET => constant_address(value).wrapping_sub(BIAS),
+            _ => constant_address(value),
+        };
+        let lanes = of(value.ty()).unwrap_or_default();
+        lanes.into_iter().zip(0..).map(|(lane, index)| self.out.constant(lane.ty, bits(lane, index))).collect()
+    }
+
+    /// A lane's bits, as an integer.
+    pub fn lane_bits(&mut self, part: Part, lane: Lane) -> Part {
+        match lane.ty {
+            _ if lane == OFFSET => {
+                let offset = self.out.convert(Op::SConvert, part, U64);
+                self.out.with_constant(Op::IAdd, offset, BIAS)
+            }
+            Scalar::Bool => self.resize(&[part], 1, 8, false)[0],
+            ty => self.out.convert(Op::Bitcast, part, Scalar::Int(ty.bits())),
+        }
+    }
+
+    /// The opposite of [`Emitter::lane_bits`]. Bits above the lane's are ignored.
+    pub fn lane_from_bits(&mut self, bits: Part, lane: Lane) -> Part {
+        match lane.ty {
+            _ if lane == OFFSET => {
+                let low = self.out.convert(Op::UConvert, bits, U32);
+                self.out.with_constant(Op::ISub, low, BIAS)
+            }
+            Scalar::Bool => self.resize(&[bits], bits.ty.bits(), 1, false)[0],
+            Scalar::Float(_) => self.out.convert(Op::Bitcast, bits, lane.ty),
+            Scalar::Int(_) => self.clear_above(bits, lane.bits),
+        }
+    }
+
+    /// Reads the bits of some lanes, end to end, as other lanes. Bits past the end are zero.
+    pub fn repack(&mut self, parts: &[Part], from: &[Lane], to: &[Lane]) -> Vec<Part> {
+        if from == to {
+            return parts.to_vec();
+        }
+        let mut sources = Vec::new();
+        for (&part, &lane) in parts.iter().zip(from) {
+            let start = sources.last().map_or(0, |&(_, _, end)| end);
+            sources.push((self.lane_bits(part, lane), start, start + lane.bits));
+        }
+        let mut start = 0;
+        let mut take = |lane: &Lane| {
+            let end = start + lane.bits;
+            let overlapping = sources.partition_point(|source| source.2 <= start)..sources.partition_point(|it| it.1 < end);
+            let bits = self.join(&sources[overlapping], start, container(lane.bits.max(lane.ty.bits()).max(8)));
+            start = end;
+            self.lane_from_bits(bits, *lane)
+        };
+        to.iter().map(&mut take).collect()
+    }
+
+    /// The bits from `start` on, out of integers that each cover a range of bits.
+    fn join(&mut self, sources: &[(Part, u32, u32)], start: u32, ty: Scalar) -> Part {
+        if let (&[(low, at, _), (high, middle, _)], U64) = (sources, ty)
+            && (low.ty, high.ty, at, middle) == (U32, U32, start, start + 32)
+        {
+            let pair = self.out.gather(&[low, high]);
+            return self.out.scalar(Op::Bitcast, U64, &[pair]);
+        }
+        let mut joined = None;
+        for &(mut part, at, _) in sources {
+            if at < start {
+                part = self.out.with_constant(Op::ShiftRightLogical, part, (start - at).into());
+            }
+            part = self.out.convert(Op::UConvert, part, ty);
+            if at > start {
+                part = self.out.with_constant(Op::ShiftLeftLogical, part, (at - start).into());
+            }
+            joined = Some(joined.map_or(part, |lower| self.out.binary(Op::BitwiseOr, lower, part)));
+        }
+        joined.unwrap_or_else(|| self.out.constant(ty, 0))
+    }
+}

@@ -1,0 +1,185 @@
+//! Writes each kernel as a Vulkan compute shader.
+//!
+//! Every LLVM value becomes a flat list of scalars ([`lanes`]), which is how GPUs hold it too. That makes vectors of
+//! any length, structs and integers of any width one case. SPIR-V vectors appear only where memory is accessed or an
+//! instruction demands them.
+
+mod arenas;
+mod atomics;
+mod calls;
+mod floats;
+mod images;
+mod inputs;
+mod instructions;
+mod integers;
+mod lanes;
+mod memory;
+mod wide;
+mod writer;
+
+use rustc_hash::FxHashMap;
+use scoria_interface::{Capabilities, Code, Kernel};
+use spirv::{Capability, ExecutionMode, Op};
+use writer::{Id, Part, Writer};
+
+use crate::error::Result;
+use crate::intrinsic::{Builtin, Intrinsic};
+use crate::llvm::{Block, Module, Opcode, Value};
+use crate::passes::structure::Merge;
+use crate::program::{Entry, Program};
+
+/// What every device that Scoria offers has.
+const REQUIRED: &[Capability] = &[
+    Capability::Shader,
+    Capability::Int8,
+    Capability::Int16,
+    Capability::Int64,
+    Capability::StorageBuffer8BitAccess,
+    Capability::StorageBuffer16BitAccess,
+    Capability::PhysicalStorageBufferAddresses,
+    Capability::VulkanMemoryModel,
+    Capability::VulkanMemoryModelDeviceScope,
+    Capability::SignedZeroInfNanPreserve,
+];
+
+pub fn run(program: &mut Program) -> Result<()> {
+    for entry in std::mem::take(&mut program.entries) {
+        let code = Emitter::new(program, &entry).emit(&entry)?;
+        if entry.is_initialiser {
+            program.output.initialisers.push(code);
+        } else {
+            program.output.kernels.push(Kernel { code, ..entry.kernel });
+        }
+    }
+    Ok(())
+}
+
+struct Emitter<'a> {
+    module: Module,
+    device: &'a Capabilities,
+    kernel: &'a Kernel,
+    out: Writer,
+    code: Code,
+    /// Whether the kernel has barriers, fences or atomics, which plain accesses must then respect.
+    synchronises: bool,
+    values: FxHashMap<Value, Vec<Part>>,
+    labels: FxHashMap<Block, Id>,
+    /// Each phi, and where the operands of its first part go.
+    open_phis: Vec<(Value, usize)>,
+    inputs: inputs::Inputs,
+    arenas: arenas::Arenas,
+    bindings: images::Bindings,
+}
+
+impl<'a> Emitter<'a> {
+    fn new(program: &'a Program, entry: &'a Entry) -> Self {
+        let instructions = entry.function.instructions();
+        let uses_sub_groups = instructions.iter().any(|&it| {
+            Intrinsic::called_by(it) == Some(Intrinsic::GroupOp)
+                || matches!(Builtin::read_by(it), Some((Builtin::SubGroupId | Builtin::SubGroupLocalId, _)))
+                || (Intrinsic::called_by(it) == Some(Intrinsic::ControlBarrier)
+                    && it.operand(0).as_int() == Some(spirv::Scope::Subgroup as u64))
+        });
+        let synchronises = instructions.iter().any(|&it| {
+            Intrinsic::called_by(it).is_some_and(Intrinsic::is_collective) || (it.address().is_some() && it.is_atomic())
+        });
+        let code = entry.kernel.code.clone();
+        Self {
+            module: program.module,
+            device: program.device,
+            kernel: &entry.kernel,
+            out: Writer::default(),
+            code: Code { uses_sub_groups, sees_groups: uses_sub_groups, coarsening: code.coarsening.max(1), ..code },
+            synchronises,
+            values: FxHashMap::default(),
+            labels: FxHashMap::default(),
+            open_phis: Vec::new(),
+            inputs: Default::default(),
+            arenas: Default::default(),
+            bindings: Default::default(),
+        }
+    }
+
+    fn emit(mut self, entry: &Entry) -> Result<Code> {
+        REQUIRED.iter().for_each(|&capability| self.out.require(capability));
+        self.declare_workgroup_size();
+        self.labels = entry.blocks.iter().map(|&(block, _)| (block, self.out.new_id())).collect();
+        for &(block, merge) in &entry.blocks {
+            self.out.effect(Op::Label, &[self.labels[&block]]);
+            if block == entry.function.entry() {
+                self.declare_arenas(entry.function)?;
+            }
+            let terminator = block.terminator();
+            for instruction in block.instructions().take_while(|&instruction| instruction != terminator) {
+                let parts = self.instruction(instruction)?;
+                self.values.insert(instruction, parts);
+            }
+            self.leave(block, merge);
+        }
+        self.close_phis();
+        self.set_modes();
+        Ok(Code { spirv: self.out.finish(), ..self.code })
+    }
+
+    fn leave(&mut self, block: Block, merge: Option<Merge>) {
+        match merge {
+            Some(Merge::Selection(merge)) => self.out.effect(Op::SelectionMerge, &[self.labels[&merge], 0]),
+            Some(Merge::Loop { merge, latch }) => {
+                self.out.effect(Op::LoopMerge, &[self.labels[&merge], self.labels[&latch], 0]);
+            }
+            None => {}
+        }
+        let targets: Vec<_> = block.successors().iter().map(|successor| self.labels[successor]).collect();
+        match (&targets[..], block.terminator().condition()) {
+            (&[then, otherwise], Some(condition)) => {
+                let condition = self.part(condition).id;
+                self.out.effect(Op::BranchConditional, &[condition, then, otherwise]);
+            }
+            (&[to], _) => self.out.effect(Op::Branch, &[to]),
+            _ if block.terminator().is(Opcode::LLVMRet) => self.out.effect(Op::Return, &[]),
+            _ => self.out.effect(Op::Unreachable, &[]),
+        }
+    }
+
+    /// Leaves room for the operands, some of which may not exist yet.
+    fn open_phi(&mut self, phi: Value) -> Result<Vec<Part>> {
+        self.open_phis.push((phi, self.out.body.len() + 3));
+        let blank = vec![0; 2 * phi.operands().count()];
+        Ok(lanes::of(phi.ty())?.iter().map(|lane| self.out.scalar(Op::Phi, lane.ty, &blank)).collect())
+    }
+
+    fn close_phis(&mut self) {
+        for (phi, start) in std::mem::take(&mut self.open_phis) {
+            let incoming = phi.incoming();
+            for (index, &(value, from)) in incoming.iter().enumerate() {
+                for (lane, part) in self.parts(value).into_iter().enumerate() {
+                    let ty = self.out.scalar_type(part.ty);
+                    let id = if value.is_undefined() { self.out.declare(Op::Undef, Some(ty), &[]) } else { part.id };
+                    let at = start + lane * (3 + 2 * incoming.len()) + 2 * index;
+                    self.out.body[at..at + 2].copy_from_slice(&[id, self.labels[&from]]);
+                }
+            }
+        }
+    }
+
+    fn set_modes(&mut self) {
+        let (device, out) = (self.device, &mut self.out);
+        let (half, double) = (out.has(Capability::Float16), out.has(Capability::Float64));
+        let modes = [
+            (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve, 16, half),
+            (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve, 32, true),
+            (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve, 64, double),
+            (Capability::DenormPreserve, ExecutionMode::DenormPreserve, 16, half && device.fp16_denormal_mode),
+            (Capability::DenormPreserve, ExecutionMode::DenormPreserve, 64, double && device.fp64_denormal_mode),
+            (Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE, 16, half && device.fp16_rounding_mode),
+        ];
+        for (capability, mode, bits, _) in modes.into_iter().filter(|&(.., wanted)| wanted) {
+            out.require(capability);
+            out.set_mode(mode, &[bits]);
+        }
+        if self.code.uses_sub_groups && device.maximal_reconvergence {
+            out.require_extension("SPV_KHR_maximal_reconvergence");
+            out.set_mode(ExecutionMode::MaximallyReconvergesKHR, &[]);
+        }
+    }
+}

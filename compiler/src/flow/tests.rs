@@ -1,0 +1,125 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use super::{Exit, Merge, Plan, Test, plan};
+
+/// Forward edges at random, and back edges only to dominators, which keeps the graph reducible.
+fn graph(choices: &[(u8, u8, u8)]) -> Vec<Vec<usize>> {
+    let count = choices.len() + 1;
+    let mut successors = vec![Vec::new(); count];
+    let mut dominators = vec![u128::MAX; count];
+    dominators[0] = 0;
+    for (block, &(kind, near, far)) in choices.iter().enumerate() {
+        dominators[block] |= 1 << block;
+        let earlier: Vec<_> = (1..=block).filter(|other| dominators[block] >> other & 1 == 1).collect();
+        let mut targets = vec![block + 1];
+        match kind % 4 {
+            0 if !earlier.is_empty() => targets.push(earlier[usize::from(far) % earlier.len()]),
+            1 => targets.push((block + 2 + usize::from(near) % 4).min(count - 1)),
+            2 => targets.push(block + 1 + usize::from(far) % (count - 1 - block)),
+            _ => {}
+        }
+        // A block that is reached in another way needs no edge from this one.
+        if targets.len() == 2 && near % 3 == 0 && dominators[block + 1] != u128::MAX {
+            targets.remove(0);
+        }
+        targets.dedup();
+        if near % 2 == 0 {
+            targets.reverse();
+        }
+        for &to in targets.iter().filter(|&&to| to > block) {
+            dominators[to] &= dominators[block];
+        }
+        successors[block] = targets;
+    }
+    successors
+}
+
+/// Takes the same decisions in both graphs, and checks that they visit the same blocks.
+fn walk(successors: &[Vec<usize>], plan: &Plan, decisions: &[bool]) {
+    let (mut node, mut expected, mut recorded) = (plan.order[0], 0, None);
+    let (mut decisions, mut decision) = (decisions.iter(), false);
+    loop {
+        let current = &plan.nodes[node];
+        if let Some(block) = current.block {
+            assert_eq!(block, expected);
+            let (Some(&next), [_, ..]) = (decisions.next(), &successors[block][..]) else { return };
+            decision = next;
+            let side = usize::from(!decision) % successors[block].len();
+            expected = successors[block][side];
+            recorded = current.records[side].then_some(expected);
+        }
+        node = match current.exit {
+            Exit::End => panic!("the plan ends before block {expected}"),
+            Exit::Jump(to) => to,
+            Exit::Branch(Test::Original, then, otherwise) => [otherwise, then][usize::from(decision)],
+            Exit::Branch(Test::Chose(block), then, otherwise) => {
+                [otherwise, then][usize::from(recorded.expect("a recorded choice") == block)]
+            }
+        };
+    }
+}
+
+/// Checks that constructs nest, and that branches leave them only as SPIR-V allows. Gives the deepest nesting.
+fn check_structure(plan: &Plan) -> usize {
+    let (mut open, mut deepest) = (Vec::<(usize, Merge)>::new(), 0);
+    let end = |merge| match merge {
+        Merge::Selection(merge) | Merge::Loop { merge, .. } => merge,
+    };
+    let mut entered_from = vec![None; plan.nodes.len()];
+    for &node in &plan.order {
+        open.pop_if(|&mut (_, merge)| end(merge) == node);
+        let construct = open.last().map(|&(header, _)| header);
+        assert!(entered_from[node].is_none_or(|from| from == construct), "node {node} is entered from outside");
+        open.extend(plan.nodes[node].merge.map(|merge| (node, merge)));
+        deepest = deepest.max(open.len());
+        let mut ways_out: Vec<_> = open.last().map(|&(_, merge)| end(merge)).into_iter().collect();
+        if let Some(&(header, Merge::Loop { merge, latch })) = open.iter().rfind(|(_, m)| matches!(m, Merge::Loop { .. })) {
+            ways_out.extend([merge, if node == latch { header } else { latch }]);
+        }
+        let targets = match plan.nodes[node].exit {
+            Exit::End => vec![],
+            Exit::Jump(to) => vec![to],
+            Exit::Branch(_, then, otherwise) => vec![then, otherwise],
+        };
+        let inner: Vec<_> = targets.into_iter().filter(|to| !ways_out.contains(to)).collect();
+        assert!(inner.len() < 2 || plan.nodes[node].merge.is_some(), "node {node} diverges without a merge");
+        for to in inner {
+            assert!(entered_from[to].replace(open.last().map(|&(header, _)| header)).is_none());
+        }
+    }
+    assert!(open.is_empty());
+    deepest
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 3000, failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn plans_are_structured_and_take_the_same_paths(
+        choices in prop::collection::vec(any::<(u8, u8, u8)>(), 1..120),
+        walks in prop::collection::vec(prop::collection::vec(any::<bool>(), 200), 4),
+    ) {
+        let successors = graph(&choices);
+        let plan = plan(&successors);
+        check_structure(&plan);
+        walks.iter().for_each(|decisions| walk(&successors, &plan, decisions));
+    }
+}
+
+#[test]
+fn plain_ifs_and_loops_need_no_guard() {
+    // for (...) { if (...) a; else b; if (...) break; } c;
+    let plan = plan(&[vec![1], vec![2, 7], vec![3, 4], vec![5], vec![5], vec![7, 6], vec![1], vec![]]);
+    assert!(!plan.nodes.iter().any(|node| matches!(node.exit, Exit::Branch(Test::Chose(_), ..))));
+}
+
+#[test]
+fn long_chains_nest_shallowly() {
+    let length = 5000;
+    let mut successors: Vec<_> = (0..length).map(|block| vec![block + 1, length + 1]).collect();
+    successors.extend([vec![length + 1], vec![]]);
+    let plan = plan(&successors);
+    assert!(check_structure(&plan) < 100);
+    walk(&successors, &plan, &[true; 6000]);
+}

@@ -1,0 +1,159 @@
+//! Decides where each block goes: the dominator tree, with loop exits lifted out of their loops and its depth bounded.
+
+/// Deeper places are lifted to the top of their loop. That costs at most a guard, and keeps long `else if` chains
+/// far from SPIR-V's limit of 1,023 nested constructs.
+const MAX_DEPTH: u32 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Block(usize),
+    /// The whole loop that this block heads. Its body is the block's own place, and its exits follow it.
+    Loop(usize),
+}
+
+impl Place {
+    pub fn block(self) -> usize {
+        let (Self::Block(block) | Self::Loop(block)) = self;
+        block
+    }
+
+    fn index(self) -> usize {
+        2 * self.block() + usize::from(matches!(self, Self::Loop(_)))
+    }
+}
+
+#[derive(Clone, Default)]
+struct Entry {
+    parent: Option<Place>,
+    depth: u32,
+    nested: bool,
+    /// In reverse post-order.
+    followers: Vec<Place>,
+}
+
+pub struct Tree {
+    entries: Vec<Entry>,
+    is_header: Vec<bool>,
+    /// The header of the innermost loop around each block; for a header, of the loop around its own.
+    around: Vec<Option<usize>>,
+}
+
+impl Tree {
+    pub fn new(successors: &[Vec<usize>]) -> Self {
+        let count = successors.len();
+        let order = reverse_post_order(successors);
+        let mut rank = vec![0; count];
+        order.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
+        let (mut forward, mut backward) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        for (from, targets) in successors.iter().enumerate() {
+            for &to in targets {
+                (if rank[from] < rank[to] { &mut forward } else { &mut backward })[to].push(from);
+            }
+        }
+        let mut tree = Self {
+            entries: vec![Entry::default(); 2 * count],
+            is_header: backward.iter().map(|latches| !latches.is_empty()).collect(),
+            around: vec![None; count],
+        };
+        order.iter().rev().for_each(|&block| tree.claim_loop(block, &backward[block], &forward));
+        order[1..].iter().for_each(|&block| tree.insert(block, &forward[block]));
+        tree
+    }
+
+    pub fn followers(&self, place: Place) -> &[Place] {
+        &self.entries[place.index()].followers
+    }
+
+    /// The place of a block that is nested in its only predecessor.
+    pub fn nested(&self, block: usize) -> Option<Place> {
+        Some(self.place_of(block)).filter(|place| self.entries[place.index()].nested)
+    }
+
+    pub fn is_in_loop(&self, block: usize, header: usize) -> bool {
+        self.outwards(block).any(|outer| outer == header)
+    }
+
+    /// A block, then the headers of the loops around it.
+    fn outwards(&self, block: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(block), |&inner| self.around[inner])
+    }
+
+    fn place_of(&self, block: usize) -> Place {
+        if self.is_header[block] { Place::Loop(block) } else { Place::Block(block) }
+    }
+
+    /// Walks back from the latches. Inner loops have been claimed already, and count as their headers.
+    fn claim_loop(&mut self, header: usize, latches: &[usize], predecessors: &[Vec<usize>]) {
+        let mut waiting = latches.to_vec();
+        while let Some(block) = waiting.pop() {
+            let outermost = self.outwards(block).last().unwrap_or(block);
+            if outermost != header {
+                self.around[outermost] = Some(header);
+                waiting.extend(&predecessors[outermost]);
+            }
+        }
+    }
+
+    fn insert(&mut self, block: usize, predecessors: &[usize]) {
+        let places = predecessors.iter().map(|&from| Place::Block(from));
+        let mut parent = places.reduce(|a, b| self.common_ancestor(a, b)).expect("a reachable block");
+        while let Some(inner) = self.loop_holding(parent).filter(|&inner| Some(inner) != self.around[block]) {
+            parent = Place::Loop(inner);
+        }
+        let top = Place::Block(self.around[block].unwrap_or(0));
+        if self.depth(parent) - self.depth(top) >= MAX_DEPTH {
+            parent = top;
+        }
+        let place = self.place_of(block);
+        let nested = matches!(*predecessors, [only] if parent == Place::Block(only));
+        self.attach(place, parent, nested);
+        if !nested {
+            self.entries[parent.index()].followers.push(place);
+        }
+        if self.is_header[block] {
+            self.attach(Place::Block(block), place, false);
+        }
+    }
+
+    fn attach(&mut self, place: Place, parent: Place, nested: bool) {
+        let depth = self.depth(parent) + 1;
+        self.entries[place.index()] = Entry { parent: Some(parent), depth, nested, followers: Vec::new() };
+    }
+
+    fn loop_holding(&self, place: Place) -> Option<usize> {
+        match place {
+            Place::Block(block) if self.is_header[block] => Some(block),
+            _ => self.around[place.block()],
+        }
+    }
+
+    fn depth(&self, place: Place) -> u32 {
+        self.entries[place.index()].depth
+    }
+
+    fn common_ancestor(&self, mut a: Place, mut b: Place) -> Place {
+        while a != b {
+            let deeper = if self.depth(a) > self.depth(b) { &mut a } else { &mut b };
+            *deeper = self.entries[deeper.index()].parent.expect("the entry is an ancestor of all");
+        }
+        a
+    }
+}
+
+fn reverse_post_order(successors: &[Vec<usize>]) -> Vec<usize> {
+    let mut seen = vec![false; successors.len()];
+    let mut order = Vec::with_capacity(successors.len());
+    let mut path = vec![(0, successors[0].iter().rev())];
+    while let Some((block, rest)) = path.last_mut() {
+        match rest.next() {
+            Some(&next) if !std::mem::replace(&mut seen[next], true) => path.push((next, successors[next].iter().rev())),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

@@ -1,0 +1,169 @@
+//! The calls that stand for what LLVM IR cannot say. Those that the library makes are declared in its `intrinsics.h`;
+//! the rest are made by passes.
+
+use scoria_interface::{ImageProperty, Parameter, SegmentId};
+use scoria_library::base_name;
+
+use crate::llvm::{Builder, Function, Module, Space, Type, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    Device,
+    Item,
+    Op,
+    GroupOp,
+    Glsl,
+    Barrier,
+    Fence,
+    Atomic,
+    Scratch,
+    SpaceOf,
+    KnownZeros,
+    Bits,
+    ImageProperty,
+    ImageRead,
+    ImageWrite,
+    ImageSample,
+    /// `(parameter, offset)`: part of a [`Parameter`], before it has a slot.
+    Parameter,
+    /// `(offset)`: part of the push constants.
+    Pushed,
+    /// `(builtin, axis)`: a [`Builtin`].
+    Builtin,
+    /// `(execution scope, memory scope, semantics)`, as in SPIR-V.
+    ControlBarrier,
+    /// `(memory scope, semantics)`, as in SPIR-V.
+    MemoryBarrier,
+}
+
+const NAMES: &[(&str, Intrinsic)] = &[
+    ("__scoria_device", Intrinsic::Device),
+    ("__scoria_item", Intrinsic::Item),
+    ("__scoria_op", Intrinsic::Op),
+    ("__scoria_group_op", Intrinsic::GroupOp),
+    ("__scoria_glsl", Intrinsic::Glsl),
+    ("__scoria_barrier", Intrinsic::Barrier),
+    ("__scoria_fence", Intrinsic::Fence),
+    ("__scoria_atomic", Intrinsic::Atomic),
+    ("__scoria_scratch", Intrinsic::Scratch),
+    ("__scoria_space", Intrinsic::SpaceOf),
+    ("__scoria_known_zeros", Intrinsic::KnownZeros),
+    ("__scoria_bits", Intrinsic::Bits),
+    ("__scoria_image_property", Intrinsic::ImageProperty),
+    ("__scoria_image_read", Intrinsic::ImageRead),
+    ("__scoria_image_write", Intrinsic::ImageWrite),
+    ("__scoria_image_sample", Intrinsic::ImageSample),
+    ("scoria.parameter", Intrinsic::Parameter),
+    ("scoria.pushed", Intrinsic::Pushed),
+    ("scoria.builtin", Intrinsic::Builtin),
+    ("scoria.control_barrier", Intrinsic::ControlBarrier),
+    ("scoria.memory_barrier", Intrinsic::MemoryBarrier),
+];
+
+/// The 32-bit values that a dispatch gives each invocation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Builtin {
+    /// Counted from the dispatch's first work-item.
+    GlobalId,
+    LocalId,
+    /// Counted from the dispatch's first group.
+    GroupId,
+    GroupSize,
+    SubGroupId,
+    SubGroupLocalId,
+}
+
+/// In the order of the library's `IMAGE_*` constants.
+pub const IMAGE_PROPERTIES: [ImageProperty; 6] = {
+    use ImageProperty::*;
+    [Width, Height, Depth, Layers, ChannelOrder, ChannelType]
+};
+
+impl Intrinsic {
+    pub fn of(function: Function) -> Option<Self> {
+        let name = base_name(function.name());
+        let known = NAMES.iter().find(|(prefix, _)| name.starts_with(prefix));
+        known.filter(|_| !function.is_defined()).map(|&(_, intrinsic)| intrinsic)
+    }
+
+    pub fn called_by(instruction: Value) -> Option<Self> {
+        Self::of(instruction.callee()?)
+    }
+
+    pub fn calls(self, module: Module) -> Vec<Value> {
+        let declarations = module.functions().into_iter().filter(|&function| Self::of(function) == Some(self));
+        declarations.flat_map(Function::calls).collect()
+    }
+
+    /// Whether the result depends on the arguments alone, and computing it early or twice does no harm.
+    pub fn is_pure(self) -> bool {
+        use Intrinsic::*;
+        !matches!(self, ImageRead | ImageWrite | ImageSample | Atomic) && !self.is_collective()
+    }
+
+    /// Whether it matters which work-items reach it together.
+    pub fn is_collective(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, GroupOp | Barrier | Fence | ControlBarrier | MemoryBarrier)
+    }
+
+    /// Tells LLVM what a declaration of this intrinsic may do.
+    pub fn describe(self, declaration: Function) {
+        declaration.add_attributes(&["nounwind", "willreturn"]);
+        declaration.remove_attribute(Function::ITSELF, "convergent");
+        if self.is_pure() {
+            declaration.add_attributes(&["memory", "speculatable", "nosync"]);
+        } else if self.is_collective() {
+            declaration.add_attributes(&["convergent"]);
+        }
+        // Merging two calls would make their constant operands variable.
+        declaration.add_attributes(&["nomerge"]);
+    }
+
+    pub fn call(self, build: &Builder, result: Type, arguments: &[Value]) -> Value {
+        let (prefix, _) = NAMES.iter().find(|&&(_, intrinsic)| intrinsic == self).expect("every intrinsic has a name");
+        let name = format!("{prefix}.{result}.{}", arguments.len());
+        let is_new = build.module().function(&name).is_none();
+        let call = build.call_named(&name, result, arguments);
+        if is_new {
+            self.describe(call.callee().expect("a direct call"));
+        }
+        call
+    }
+}
+
+impl Builtin {
+    pub fn read(self, build: &Builder, axis: u32) -> Value {
+        Intrinsic::Builtin.call(build, Type::int(32), &[Value::u32(self as u32), Value::u32(axis)])
+    }
+
+    /// The builtin and axis that an instruction reads.
+    pub fn read_by(instruction: Value) -> Option<(Self, u32)> {
+        use Builtin::*;
+        let all = [GlobalId, LocalId, GroupId, GroupSize, SubGroupId, SubGroupLocalId];
+        (Intrinsic::called_by(instruction)? == Intrinsic::Builtin)
+            .then(|| (all[instruction.operand(0).word(0) as usize], instruction.operand(1).word(0) as u32))
+    }
+}
+
+/// Reads 4 or 8 bytes of a parameter, as an integer or pointer.
+pub fn read_parameter(build: &Builder, parameter: Parameter, offset: u32, ty: Type) -> Value {
+    // The parameter's own encoding is its name. It is at most seven bytes, and knows where it ends.
+    let mut name = [0; 8];
+    let encoded = scoria_interface::encode(&parameter);
+    name[..encoded.len()].copy_from_slice(&encoded);
+    Intrinsic::Parameter.call(build, ty, &[Value::u64(u64::from_le_bytes(name)), Value::u32(offset)])
+}
+
+pub fn read_segment_address(build: &Builder, segment: SegmentId, space: Space) -> Value {
+    read_parameter(build, Parameter::Segment(segment), 0, Type::pointer(space))
+}
+
+/// The parameter and offset that an instruction reads.
+pub fn parameter_read_by(instruction: Value) -> Option<(Parameter, u32)> {
+    if Intrinsic::called_by(instruction)? != Intrinsic::Parameter {
+        return None;
+    }
+    let parameter = scoria_interface::decode(&instruction.operand(0).word(0).to_le_bytes())?;
+    Some((parameter, instruction.operand(1).word(0) as u32))
+}

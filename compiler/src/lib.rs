@@ -1,1 +1,0 @@
-//! Compiles OpenCL C and OpenCL SPIR-V to Vulkan SPIR-V.

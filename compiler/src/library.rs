@@ -1,0 +1,47 @@
+//! Links the built-in library, a shard at a time.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use scoria_library::{shard, shard_of};
+
+use crate::error::{Error, Result};
+use crate::intrinsic::Intrinsic;
+use crate::llvm::{Function, Module};
+
+/// The shards that were opened and are not linked yet.
+#[derive(Default)]
+pub struct Library(FxHashMap<usize, Module>);
+
+impl Library {
+    pub fn defines(&mut self, symbol: &str) -> bool {
+        let index = shard_of(symbol);
+        let open = || Module::lazily(shard(index)).expect("the embedded library is bitcode");
+        self.0.entry(index).or_insert_with(open).function(symbol).is_some_and(Function::is_defined)
+    }
+
+    /// Defines each built-in that the module calls, and those that they call.
+    pub fn link_into(&mut self, module: Module) -> Result<()> {
+        let mut tried = FxHashSet::default();
+        loop {
+            let wanted = module.functions().into_iter().filter(|&function| is_unresolved(function));
+            let wanted: Vec<_> = wanted.map(|function| function.name().to_owned()).collect();
+            let new = wanted.iter().filter(|&name| tried.insert(name.clone()) && self.defines(name));
+            let mut shards: Vec<_> = new.map(|name| shard_of(name)).collect();
+            if shards.is_empty() {
+                return Ok(());
+            }
+            shards.sort_unstable();
+            shards.dedup();
+            for shard in shards.iter().filter_map(|index| self.0.remove(index)) {
+                module.link(shard).map_err(Error::internal)?;
+            }
+        }
+    }
+}
+
+/// Whether a function is used, and has neither a body nor a meaning to the compiler.
+pub fn is_unresolved(function: Function) -> bool {
+    !function.is_defined()
+        && function.0.is_used()
+        && !function.name().starts_with("llvm.")
+        && Intrinsic::of(function).is_none()
+}

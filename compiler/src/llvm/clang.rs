@@ -1,0 +1,60 @@
+//! Calls clang.
+
+use std::ffi::{CStr, CString, OsStr, c_char, c_void};
+use std::os::unix::ffi::OsStrExt;
+
+use scoria_interface::FileRead;
+
+use super::{Module, borrow, context, shim};
+
+#[derive(Default)]
+pub struct ClangRun {
+    pub module: Option<Module>,
+    pub log: String,
+    pub files: Vec<FileRead>,
+    /// Whether a file from the disk names a macro whose value is the time.
+    pub reads_clock: bool,
+}
+
+/// Runs `clang -cc1` with `files`, as paths and contents, laid over the disk.
+pub fn run_clang(arguments: &[CString], files: &[(CString, &[u8])]) -> ClangRun {
+    let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
+    let terminated: Vec<_> = files.iter().map(|(_, bytes)| [bytes, &[0][..]].concat()).collect();
+    let files: Vec<_> = std::iter::zip(files, &terminated)
+        .map(|((path, _), bytes)| shim::VirtualFile {
+            path: path.as_ptr(),
+            bytes: bytes.as_ptr(),
+            size: bytes.len() - 1,
+        })
+        .collect();
+    let mut run = ClangRun { reads_clock: terminated.iter().any(|bytes| names_clock(bytes)), ..ClangRun::default() };
+    let listener = shim::Listener { state: (&raw mut run).cast(), log: keep_log, file: keep_file };
+    let module = ffi!(shim::scoria_run_clang(
+        context(),
+        arguments.as_ptr(),
+        arguments.len(),
+        files.as_ptr(),
+        files.len(),
+        listener
+    ));
+    run.module = (!module.is_null()).then_some(Module(module));
+    run
+}
+
+fn names_clock(text: &[u8]) -> bool {
+    ["__DATE__", "__TIME__", "__TIMESTAMP__"].iter().any(|name| memchr::memmem::find(text, name.as_bytes()).is_some())
+}
+
+extern "C" fn keep_log(state: *mut c_void, text: *const c_char, size: usize) {
+    ffi!(&mut *state.cast::<ClangRun>()).log = String::from_utf8_lossy(borrow(text, size)).into_owned();
+}
+
+extern "C" fn keep_file(state: *mut c_void, path: *const c_char, bytes: *const c_char, size: usize) {
+    let run = ffi!(&mut *state.cast::<ClangRun>());
+    let contents = (!bytes.is_null()).then(|| borrow(bytes, size));
+    run.reads_clock |= contents.is_some_and(names_clock);
+    run.files.push(FileRead {
+        path: OsStr::from_bytes(ffi!(CStr::from_ptr(path)).to_bytes()).into(),
+        hash: contents.map(|contents| blake3::hash(contents).into()),
+    });
+}

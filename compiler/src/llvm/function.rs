@@ -1,0 +1,155 @@
+//! Functions and their blocks.
+
+use llvm_sys::LLVMCallConv;
+use llvm_sys::core::*;
+use llvm_sys::prelude::LLVMBasicBlockRef;
+
+use super::value::metadata_kind;
+use super::{Opcode, Type, Value, borrow, context, list, shim};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Function(pub Value);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Block(pub(super) LLVMBasicBlockRef);
+
+impl Function {
+    /// Places for attributes. Parameter `n` is place `n + 1`.
+    pub const ITSELF: u32 = u32::MAX;
+    pub const RESULT: u32 = 0;
+
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    pub fn signature(self) -> Type {
+        Type(ffi!(LLVMGlobalGetValueType(self.0.0)))
+    }
+
+    pub fn is_defined(self) -> bool {
+        ffi!(LLVMIsDeclaration(self.0.0)) == 0
+    }
+
+    pub fn is_kernel(self) -> bool {
+        ffi!(LLVMGetFunctionCallConv(self.0.0)) == LLVMCallConv::LLVMSPIRKERNELCallConv as u32
+    }
+
+    pub fn use_c_convention(self) {
+        ffi!(LLVMSetFunctionCallConv(self.0.0, 0));
+    }
+
+    pub fn parameters(self) -> Vec<Value> {
+        list(ffi!(LLVMGetFirstParam(self.0.0)), LLVMGetNextParam).map(Value).collect()
+    }
+
+    pub fn blocks(self) -> Vec<Block> {
+        list(ffi!(LLVMGetFirstBasicBlock(self.0.0)), LLVMGetNextBasicBlock).map(Block).collect()
+    }
+
+    pub fn entry(self) -> Block {
+        Block(ffi!(LLVMGetEntryBasicBlock(self.0.0)))
+    }
+
+    pub fn instructions(self) -> Vec<Value> {
+        self.blocks().into_iter().flat_map(Block::instructions).collect()
+    }
+
+    /// The calls of this function.
+    pub fn calls(self) -> Vec<Value> {
+        self.0.users().into_iter().filter(|user| user.callee() == Some(self)).collect()
+    }
+
+    pub fn append_block(self) -> Block {
+        Block(ffi!(LLVMAppendBasicBlockInContext(context(), self.0.0, c"".as_ptr())))
+    }
+
+    pub fn duplicate(self) -> Function {
+        Function(Value(ffi!(shim::scoria_clone_function(self.0.0))))
+    }
+
+    pub fn erase(self) {
+        ffi!(LLVMDeleteFunction(self.0.0));
+    }
+
+    pub fn expand_constant_expressions(self) {
+        ffi!(shim::scoria_expand_constant_expressions(self.0.0));
+    }
+
+    /// Adds attributes that take no value. `memory` among them means `memory(none)`.
+    pub fn add_attributes(self, names: &[&str]) {
+        for name in names {
+            let attribute = ffi!(LLVMCreateEnumAttribute(context(), attribute_kind(name), 0));
+            ffi!(LLVMAddAttributeAtIndex(self.0.0, Self::ITSELF, attribute));
+        }
+    }
+
+    pub fn remove_attribute(self, place: u32, name: &str) {
+        ffi!(LLVMRemoveEnumAttributeAtIndex(self.0.0, place, attribute_kind(name)));
+    }
+
+    pub fn text_attribute(self, name: &str) -> Option<&'static [u8]> {
+        let attribute =
+            ffi!(LLVMGetStringAttributeAtIndex(self.0.0, Self::ITSELF, name.as_ptr().cast(), name.len() as u32));
+        let mut length = 0;
+        let start = (!attribute.is_null()).then(|| ffi!(LLVMGetStringAttributeValue(attribute, &mut length)))?;
+        Some(borrow(start, length as usize))
+    }
+
+    /// The type behind a parameter that is passed by value through a pointer.
+    pub fn by_value_type(self, parameter: u32) -> Option<Type> {
+        let attribute = ffi!(LLVMGetEnumAttributeAtIndex(self.0.0, parameter + 1, attribute_kind("byval")));
+        (!attribute.is_null()).then(|| Type(ffi!(LLVMGetTypeAttributeValue(attribute))))
+    }
+
+    pub fn parameter_alignment(self, parameter: u32) -> Option<u32> {
+        let attribute = ffi!(LLVMGetEnumAttributeAtIndex(self.0.0, parameter + 1, attribute_kind("align")));
+        (!attribute.is_null()).then(|| ffi!(LLVMGetEnumAttributeValue(attribute)) as u32)
+    }
+
+    /// The items of the metadata of this kind, or none.
+    pub fn metadata(self, kind: &str) -> Vec<Value> {
+        let (kind, mut count) = (metadata_kind(kind), 0);
+        let entries = ffi!(LLVMGlobalCopyAllMetadata(self.0.0, &mut count));
+        let found = (0..count as u32).find(|&index| ffi!(LLVMValueMetadataEntriesGetKind(entries, index)) == kind);
+        let node = found.map(|index| ffi!(LLVMValueMetadataEntriesGetMetadata(entries, index)));
+        ffi!(LLVMDisposeValueMetadataEntries(entries));
+        node.map(|node| Value(ffi!(LLVMMetadataAsValue(context(), node))).items()).unwrap_or_default()
+    }
+}
+
+impl Block {
+    pub fn function(self) -> Function {
+        Function(Value(ffi!(LLVMGetBasicBlockParent(self.0))))
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Value> {
+        list(ffi!(LLVMGetFirstInstruction(self.0)), LLVMGetNextInstruction).map(Value)
+    }
+
+    pub fn phis(self) -> Vec<Value> {
+        self.instructions().take_while(|instruction| instruction.is(Opcode::LLVMPHI)).collect()
+    }
+
+    /// The first instruction that is not a phi.
+    pub fn start(self) -> Value {
+        self.instructions().find(|instruction| !instruction.is(Opcode::LLVMPHI)).expect("a block has a terminator")
+    }
+
+    pub fn terminator(self) -> Value {
+        Value(ffi!(LLVMGetBasicBlockTerminator(self.0)))
+    }
+
+    pub fn set_successor(self, index: u32, to: Block) {
+        ffi!(LLVMSetSuccessor(self.terminator().0, index, to.0));
+    }
+
+    /// For a conditional branch, the block taken on true comes first.
+    pub fn successors(self) -> Vec<Block> {
+        let branch = self.terminator().0;
+        (0..ffi!(LLVMGetNumSuccessors(branch))).map(|index| Block(ffi!(LLVMGetSuccessor(branch, index)))).collect()
+    }
+}
+
+pub(super) fn attribute_kind(name: &str) -> u32 {
+    ffi!(LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()))
+}

@@ -1,0 +1,231 @@
+//! What instructions have.
+
+use llvm_sys::core::*;
+use llvm_sys::{LLVMFastMathAllowContract, LLVMFastMathAllowReciprocal, LLVMFastMathApproxFunc};
+
+use super::function::attribute_kind;
+use super::value::metadata_kind;
+use super::{AtomicOp, Block, FloatPredicate, Function, Opcode, Ordering, Predicate, Type, Value, context, shim};
+
+impl Value {
+    /// Of an instruction or constant expression.
+    pub fn opcode(self) -> Option<Opcode> {
+        if self.is_instruction() {
+            Some(ffi!(LLVMGetInstructionOpcode(self.0)))
+        } else {
+            self.is_constant_expression().then(|| ffi!(LLVMGetConstOpcode(self.0)))
+        }
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub fn block(self) -> Block {
+        Block(ffi!(LLVMGetInstructionParent(self.0)))
+    }
+
+    pub fn next(self) -> Value {
+        Value(ffi!(LLVMGetNextInstruction(self.0)))
+    }
+
+    pub fn erase(self) {
+        ffi!(LLVMInstructionEraseFromParent(self.0));
+    }
+
+    /// Gives this instruction's users another value, and erases it.
+    pub fn replace(self, with: Value) {
+        if self.is_used() {
+            self.replace_uses(with);
+        }
+        self.erase();
+    }
+
+    /// Moves this instruction and those after it to a new block, which the old one branches to.
+    pub fn split_block(self) -> Block {
+        Block(ffi!(shim::scoria_split_block(self.0)))
+    }
+
+    /// Replaces a division or remainder with a loop.
+    pub fn expand_division(self) {
+        ffi!(shim::scoria_expand_division(self.0));
+    }
+
+    /// The function that this calls, if it is a direct call.
+    pub fn callee(self) -> Option<Function> {
+        if self.is(Opcode::LLVMCall) { Value(ffi!(LLVMGetCalledValue(self.0))).as_function() } else { None }
+    }
+
+    pub fn set_callee(self, function: Function) {
+        self.set_operand(ffi!(LLVMGetNumArgOperands(self.0)), function.0);
+    }
+
+    /// Whether a call has the signature of the function that it names.
+    pub fn matches_callee(self, callee: Function) -> bool {
+        Type(ffi!(LLVMGetCalledFunctionType(self.0))) == callee.signature()
+    }
+
+    pub fn arguments(self) -> Vec<Value> {
+        self.operands().take(ffi!(LLVMGetNumArgOperands(self.0)) as usize).collect()
+    }
+
+    /// `place` is as for [`Function::remove_attribute`].
+    pub fn remove_call_attribute(self, place: u32, name: &str) {
+        ffi!(LLVMRemoveCallSiteEnumAttribute(self.0, place, attribute_kind(name)));
+    }
+
+    pub fn call_attribute(self, place: u32, name: &str) -> Option<u64> {
+        let attribute = ffi!(LLVMGetCallSiteEnumAttribute(self.0, place, attribute_kind(name)));
+        (!attribute.is_null()).then(|| ffi!(LLVMGetEnumAttributeValue(attribute)))
+    }
+
+    pub fn add_call_attribute(self, place: u32, name: &str, value: u64) {
+        let attribute = ffi!(LLVMCreateEnumAttribute(context(), attribute_kind(name), value));
+        ffi!(LLVMAddCallSiteAttribute(self.0, place, attribute));
+    }
+
+    /// Promises that a call's integer result is at least `low` and below `high`.
+    pub fn set_result_range(self, low: u64, high: u64) {
+        let (kind, bits) = (attribute_kind("range"), self.ty().bits());
+        let attribute = ffi!(LLVMCreateConstantRangeAttribute(context(), kind, bits, &low, &high));
+        ffi!(LLVMAddCallSiteAttribute(self.0, Function::RESULT, attribute));
+    }
+
+    pub fn use_c_convention(self) {
+        ffi!(LLVMSetInstructionCallConv(self.0, 0));
+    }
+
+    /// The address that a load, store or atomic instruction uses.
+    pub fn address(self) -> Option<Value> {
+        self.address_index().map(|index| self.operand(index))
+    }
+
+    pub fn address_index(self) -> Option<u32> {
+        match self.opcode()? {
+            Opcode::LLVMLoad | Opcode::LLVMAtomicRMW | Opcode::LLVMAtomicCmpXchg => Some(0),
+            Opcode::LLVMStore => Some(1),
+            _ => None,
+        }
+    }
+
+    /// The type that a load, store or atomic instruction moves.
+    pub fn accessed_type(self) -> Type {
+        match self.opcode() {
+            Some(Opcode::LLVMStore) => self.operand(0).ty(),
+            Some(Opcode::LLVMAtomicCmpXchg) => self.operand(1).ty(),
+            _ => self.ty(),
+        }
+    }
+
+    /// Of a memory access, an alloca or a global.
+    pub fn alignment(self) -> u32 {
+        ffi!(LLVMGetAlignment(self.0))
+    }
+
+    pub fn aligned(self, bytes: u32) -> Self {
+        ffi!(LLVMSetAlignment(self.0, bytes));
+        self
+    }
+
+    pub fn is_volatile(self) -> bool {
+        ffi!(LLVMGetVolatile(self.0)) != 0
+    }
+
+    pub fn volatile(self, volatile: bool) -> Self {
+        ffi!(LLVMSetVolatile(self.0, volatile.into()));
+        self
+    }
+
+    pub fn ordering(self) -> Ordering {
+        if self.is(Opcode::LLVMAtomicCmpXchg) {
+            ffi!(LLVMGetCmpXchgSuccessOrdering(self.0))
+        } else {
+            ffi!(LLVMGetOrdering(self.0))
+        }
+    }
+
+    /// Of a memory access.
+    pub fn is_atomic(self) -> bool {
+        self.ordering() != Ordering::LLVMAtomicOrderingNotAtomic
+    }
+
+    /// Of a load or store.
+    pub fn ordered(self, ordering: Ordering) -> Self {
+        ffi!(LLVMSetOrdering(self.0, ordering));
+        self
+    }
+
+    pub fn has_scope(self, name: &str) -> bool {
+        ffi!(LLVMGetAtomicSyncScopeID(self.0)) == scope_id(name)
+    }
+
+    pub fn scoped(self, name: &str) -> Self {
+        ffi!(LLVMSetAtomicSyncScopeID(self.0, scope_id(name)));
+        self
+    }
+
+    pub fn atomic_op(self) -> AtomicOp {
+        ffi!(LLVMGetAtomicRMWBinOp(self.0))
+    }
+
+    pub fn allocated_type(self) -> Type {
+        Type(ffi!(LLVMGetAllocatedType(self.0)))
+    }
+
+    pub fn predicate(self) -> Predicate {
+        ffi!(LLVMGetICmpPredicate(self.0))
+    }
+
+    pub fn float_predicate(self) -> FloatPredicate {
+        ffi!(LLVMGetFCmpPredicate(self.0))
+    }
+
+    fn fast_flags(self) -> u32 {
+        if ffi!(LLVMCanValueUseFastMathFlags(self.0)) == 0 { 0 } else { ffi!(LLVMGetFastMathFlags(self.0)) }
+    }
+
+    pub fn may_contract(self) -> bool {
+        self.fast_flags() & LLVMFastMathAllowContract != 0
+    }
+
+    pub fn may_approximate(self) -> bool {
+        self.fast_flags() & (LLVMFastMathApproxFunc | LLVMFastMathAllowReciprocal) != 0
+    }
+
+    /// The indices of an `extractvalue` or `insertvalue`.
+    pub fn indices(self) -> &'static [u32] {
+        ffi!(std::slice::from_raw_parts(LLVMGetIndices(self.0), LLVMGetNumIndices(self.0) as usize))
+    }
+
+    /// The lanes that a `shufflevector` picks, with `None` for any.
+    pub fn shuffle_mask(self) -> impl Iterator<Item = Option<usize>> {
+        (0..ffi!(LLVMGetNumMaskElements(self.0))).map(move |lane| ffi!(LLVMGetMaskValue(self.0, lane)).try_into().ok())
+    }
+
+    pub fn incoming(self) -> Vec<(Value, Block)> {
+        (0..ffi!(LLVMCountIncoming(self.0)))
+            .map(|index| (self.operand(index), Block(ffi!(LLVMGetIncomingBlock(self.0, index)))))
+            .collect()
+    }
+
+    pub fn add_incoming(self, mut value: Value, mut from: Block) {
+        ffi!(LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
+    }
+
+    /// The condition of a branch that has one.
+    pub fn condition(self) -> Option<Value> {
+        (self.is(Opcode::LLVMBr) && ffi!(LLVMIsConditional(self.0)) != 0).then(|| Value(ffi!(LLVMGetCondition(self.0))))
+    }
+
+    pub fn set_metadata(self, kind: &str, node: Value) {
+        ffi!(LLVMSetMetadata(self.0, metadata_kind(kind), node.0));
+    }
+
+    pub fn metadata(self, kind: &str) -> Option<Value> {
+        Value::present(ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))))
+    }
+}
+
+fn scope_id(name: &str) -> u32 {
+    ffi!(LLVMGetSyncScopeID(context(), name.as_ptr().cast(), name.len()))
+}

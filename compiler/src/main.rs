@@ -1,0 +1,53 @@
+//! `scoria-cc`: compiles OpenCL C or OpenCL SPIR-V to Vulkan SPIR-V, for the driver or offline.
+
+mod address;
+mod compile;
+mod describe;
+mod emit;
+mod error;
+mod flow;
+mod front_end;
+mod intrinsic;
+mod library;
+mod llvm;
+mod offline;
+mod origins;
+mod passes;
+mod pipeline;
+mod program;
+
+use std::io::{Read, Write};
+use std::process::ExitCode;
+
+use pipeline::Inspection;
+
+/// clang and the passes recurse as deeply as a program nests. Only the pages that are touched cost anything.
+const STACK_BYTES: usize = 1 << 30;
+const MAX_MEMORY_BYTES: u64 = 16 << 30;
+
+fn main() -> ExitCode {
+    let limit = libc::rlimit { rlim_cur: MAX_MEMORY_BYTES, rlim_max: MAX_MEMORY_BYTES };
+    // SAFETY: `limit` is a valid `rlimit`. The call fails only where a lower limit is in force, which serves as well.
+    unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
+    let work = || if std::env::args_os().nth(1).is_some_and(|it| it == "--serve") { serve() } else { offline::run() };
+    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map(|thread| thread.join()) {
+        Ok(Ok(Ok(()))) => return ExitCode::SUCCESS,
+        Ok(Ok(Err(error))) | Err(error) => eprintln!("scoria-cc: {error}"),
+        // The panic has been reported.
+        Ok(Err(_)) => {}
+    }
+    ExitCode::FAILURE
+}
+
+/// Answers one request from the driver.
+fn serve() -> std::io::Result<()> {
+    let mut input = Vec::new();
+    std::io::stdin().read_to_end(&mut input)?;
+    let request = scoria_interface::decode(&input).ok_or(std::io::Error::other("the request is from another build"))?;
+    let mut output = std::io::stdout().lock();
+    output.write_all(&scoria_interface::encode(&compile::compile(&request, &Inspection::default())))?;
+    output.flush()?;
+    // SAFETY: this takes no pointer. It ends the driver's wait before this process has gone.
+    unsafe { libc::shutdown(libc::STDOUT_FILENO, libc::SHUT_WR) };
+    Ok(())
+}

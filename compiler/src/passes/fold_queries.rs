@@ -1,0 +1,60 @@
+//! Answers what the library asks about pointers and numbers, now that they have been simplified, and gives it its
+//! scratch memory.
+//!
+//! Leaves: no `__scoria_space`, `__scoria_known_zeros` or `__scoria_scratch`.
+
+use super::lower_generic::points_to;
+use super::lower_work_items::constant;
+use crate::error::Result;
+use crate::intrinsic::Intrinsic;
+use crate::llvm::{Builder, Function, Opcode, Space, Type, Value};
+use crate::program::Program;
+
+pub fn run(program: &mut Program) -> Result<()> {
+    let module = program.module;
+    // An array that fills whole 128-bit words can start on one without wasting a byte.
+    for variable in module.globals().into_iter().filter(|global| global.space() == Space::Local) {
+        if module.size_of(variable.content_type()).is_multiple_of(16) {
+            variable.0.aligned(variable.0.alignment().max(16));
+        }
+    }
+    for call in Intrinsic::KnownZeros.calls(module) {
+        call.replace(Value::u32(module.known_trailing_zeros(call.operand(0))));
+    }
+    for call in Intrinsic::SpaceOf.calls(module) {
+        call.replace(space_of(&Builder::before(call), call.operand(0)));
+    }
+    let requests = Intrinsic::Scratch.calls(module);
+    program.entries.iter().try_for_each(|entry| give_scratch(program, entry.function, &requests))
+}
+
+/// The library's `SPACE_*` constant.
+pub fn space_number(space: Space) -> i64 {
+    (if space == Space::Constant { Space::Global } else { space }) as i64
+}
+
+fn space_of(build: &Builder, pointer: Value) -> Value {
+    let number = |space| Type::int(32).constant(space_number(space));
+    let mut base = pointer;
+    while base.ty().space() == Some(Space::Generic)
+        && (base.is(Opcode::LLVMGetElementPtr) || base.is(Opcode::LLVMAddrSpaceCast))
+    {
+        base = base.operand(0);
+    }
+    match base.ty().space() {
+        Some(space) if space != Space::Generic => number(space),
+        _ => [Space::Local, Space::Private].into_iter().fold(number(Space::Global), |otherwise, space| {
+            build.select(points_to(build, pointer, space), number(space), otherwise)
+        }),
+    }
+}
+
+fn give_scratch(program: &Program, function: Function, requests: &[Value]) -> Result<()> {
+    let requests: Vec<_> = requests.iter().filter(|call| call.block().function() == function).collect();
+    let sizes = requests.iter().map(|&&call| constant(call, 0)).collect::<Result<Vec<_>>>()?;
+    if let Some(size) = sizes.into_iter().max() {
+        let scratch = program.module.add_global("scratch", Type::int(8).array(size.into()), Space::Local).0.aligned(16);
+        requests.into_iter().for_each(|call| call.replace_uses(scratch));
+    }
+    Ok(())
+}

@@ -1,0 +1,236 @@
+//! Writes LLVM's integer intrinsics as plain instructions, for any width, and removes its hints.
+//!
+//! Also lowers what the emitter lacks for integers above 64 bits, such as OpenCL C's `long long`: division, and
+//! conversion to and from floating point.
+//!
+//! Leaves: no intrinsic of LLVM's but `fmuladd`.
+
+use spirv::{GlslStd450Op, Op};
+
+use crate::error::{Error, Result};
+use crate::intrinsic::Intrinsic;
+use crate::llvm::Predicate::{self, *};
+use crate::llvm::{Builder, Opcode, Type, Value};
+use crate::program::Program;
+
+/// Calls that only inform the optimiser. A trap ends the work-item through the `unreachable` after it.
+const HINTS: &[&str] = &["lifetime", "assume", "experimental", "invariant", "prefetch", "sideeffect", "donothing", "trap"];
+
+pub fn run(program: &mut Program) -> Result<()> {
+    use Opcode::*;
+    for instruction in program.module.instructions() {
+        let is_wide = |value: Value| value.ty().bits() > 64;
+        match instruction.opcode() {
+            Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem) if is_wide(instruction) => instruction.expand_division(),
+            Some(LLVMUIToFP | LLVMSIToFP) if is_wide(instruction.operand(0)) => wide_to_float(instruction),
+            Some(LLVMFPToUI | LLVMFPToSI) if is_wide(instruction) => float_to_wide(instruction),
+            _ => {}
+        }
+    }
+    for function in program.module.functions() {
+        let Some(name) = function.name().strip_prefix("llvm.").filter(|name| !name.starts_with("fmuladd")) else { continue };
+        let mut words = name.split('.');
+        let (name, form) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+        for call in function.calls() {
+            if HINTS.contains(&name) {
+                call.replace(call.ty().poison());
+            } else {
+                let unknown = || Error::program(format!("'{}' is not part of OpenCL", function.name()));
+                call.replace(lower(call, name, form).ok_or_else(unknown)?);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn lower(call: Value, name: &str, form: &str) -> Option<Value> {
+    let build = Builder::before(call);
+    let operands: Vec<_> = call.arguments().into_iter().map(|operand| build.lanes(operand)).collect();
+    let lanes = 0..operands.first()?.len();
+    let operands_of = |lane: usize| operands.iter().map(|all| all[lane % all.len()]).collect::<Vec<_>>();
+    if form == "with" {
+        let (values, overflows): (Vec<_>, Vec<_>) = lanes.map(|lane| checked(&build, name, &operands_of(lane))).unzip();
+        let types = call.ty().members();
+        let members = [build.join_lanes(types[0], &values), build.join_lanes(types[1], &overflows)];
+        return Some(build.aggregate(call.ty(), &members));
+    }
+    let result = |lane| match form {
+        "sat" => Some(saturating(&build, name, &operands_of(lane))),
+        _ => scalar(&build, name, call.ty().scalar(), &operands_of(lane)),
+    };
+    Some(build.join_lanes(call.ty(), &lanes.map(result).collect::<Option<Vec<_>>>()?))
+}
+
+fn scalar(build: &Builder, name: &str, result: Type, operands: &[Value]) -> Option<Value> {
+    let pick = |predicate: Predicate, a, b| build.select(build.compare(predicate, a, b), a, b);
+    let order = |greater, less, a, b| {
+        let side = |predicate| build.resize(build.compare(predicate, a, b), result.bits());
+        build.sub(side(greater), side(less))
+    };
+    Some(match (name, operands) {
+        ("smin", &[a, b]) => pick(LLVMIntSLT, a, b),
+        ("smax", &[a, b]) => pick(LLVMIntSGT, a, b),
+        ("umin", &[a, b]) => pick(LLVMIntULT, a, b),
+        ("umax", &[a, b]) => pick(LLVMIntUGT, a, b),
+        ("scmp", &[a, b]) => order(LLVMIntSGT, LLVMIntSLT, a, b),
+        ("ucmp", &[a, b]) => order(LLVMIntUGT, LLVMIntULT, a, b),
+        ("abs", &[a, _]) => build.select(is_negative(build, a), build.sub(result.zero(), a), a),
+        ("fshl" | "fshr", &[high, low, amount]) => funnel_shift(build, name == "fshl", high, low, amount),
+        ("bswap", &[a]) => reverse_pieces(build, a, 8, |byte| byte),
+        ("bitreverse", &[a]) => {
+            let padded = build.resize(a, result.bits().next_multiple_of(32));
+            let reversed = reverse_pieces(build, padded, 32, |word| word_op(build, Intrinsic::Op, Op::BitReverse as u32, word));
+            let padding = padded.ty().constant((padded.ty().bits() - result.bits()).into());
+            build.resize(build.lshr(reversed, padding), result.bits())
+        }
+        ("ctpop", &[a]) => {
+            let counts = pieces(build, a, 32).map(|word| word_op(build, Intrinsic::Op, Op::BitCount as u32, word));
+            build.resize(counts.reduce(|sum, count| build.add(sum, count))?, result.bits())
+        }
+        ("ctlz", &[a, _]) => leading_zeros(build, a),
+        ("cttz", &[a, _]) => build.resize(find_bit(build, a, GlslStd450Op::FindILsb, result.bits().into()), result.bits()),
+        ("ptrmask", &[pointer, mask]) => {
+            let mask = build.cast(Opcode::LLVMSExt, mask, Type::int(64));
+            let cleared = build.and(build.pointer_bits(pointer), build.xor(mask, Value::u64(u64::MAX)));
+            build.offset(pointer, build.sub(Value::u64(0), cleared))
+        }
+        ("expect", &[a, ..]) => a,
+        _ => return None,
+    })
+}
+
+fn is_negative(build: &Builder, value: Value) -> Value {
+    build.compare(LLVMIntSLT, value, value.ty().zero())
+}
+
+/// The wrapped result of `uadd`, `ssub` and their like, and whether it overflowed.
+fn checked(build: &Builder, name: &str, operands: &[Value]) -> (Value, Value) {
+    let (a, b) = (operands[0], operands[1]);
+    let differ = |x, y| build.xor(x, y);
+    match name {
+        "uadd" => (build.add(a, b), build.compare(LLVMIntULT, build.add(a, b), a)),
+        "usub" => (build.sub(a, b), build.compare(LLVMIntULT, a, b)),
+        "sadd" => {
+            let sum = build.add(a, b);
+            (sum, is_negative(build, build.and(differ(sum, a), differ(sum, b))))
+        }
+        "ssub" => {
+            let difference = build.sub(a, b);
+            (difference, is_negative(build, build.and(differ(a, b), differ(difference, a))))
+        }
+        _ => {
+            let extension = if name == "smul" { Opcode::LLVMSExt } else { Opcode::LLVMZExt };
+            let widen = |value| build.cast(extension, value, Type::int(2 * a.ty().bits()));
+            let whole = build.mul(widen(a), widen(b));
+            let product = build.resize(whole, a.ty().bits());
+            (product, build.compare(LLVMIntNE, widen(product), whole))
+        }
+    }
+}
+
+fn saturating(build: &Builder, name: &str, operands: &[Value]) -> Value {
+    let (wrapped, overflowed) = checked(build, name, operands);
+    let ty = wrapped.ty();
+    let limit = match name {
+        "uadd" => ty.constant(-1),
+        "usub" => ty.zero(),
+        _ => {
+            let greatest = build.lshr(ty.constant(-1), ty.constant(1));
+            build.select(is_negative(build, wrapped), greatest, build.xor(greatest, ty.constant(-1)))
+        }
+    };
+    build.select(overflowed, limit, wrapped)
+}
+
+/// In the forms that drivers know as rotations and funnel shifts.
+fn funnel_shift(build: &Builder, left: bool, high: Value, low: Value, amount: Value) -> Value {
+    let ty = high.ty();
+    let bits = ty.constant(ty.bits().into());
+    let reduce = |amount| match ty.bits().is_power_of_two() {
+        true => build.and(amount, build.sub(bits, ty.constant(1))),
+        false => build.urem(amount, bits),
+    };
+    let amount = reduce(amount);
+    let rest = reduce(build.sub(bits, amount));
+    let (up, down) = if left { (amount, rest) } else { (rest, amount) };
+    let joined = build.or(build.shl(high, up), build.lshr(low, down));
+    if high == low { joined } else { build.select(build.equals(amount, 0), if left { high } else { low }, joined) }
+}
+
+/// From the least significant.
+fn pieces(build: &Builder, value: Value, bits: u32) -> impl DoubleEndedIterator<Item = Value> + ExactSizeIterator {
+    let piece = move |shift: u32| build.resize(build.lshr(value, value.ty().constant(shift.into())), bits);
+    (0..value.ty().bits()).step_by(bits as usize).map(piece)
+}
+
+fn reverse_pieces(build: &Builder, value: Value, bits: u32, map: impl Fn(Value) -> Value) -> Value {
+    let ty = value.ty();
+    let placed = pieces(build, value, bits).rev().zip(0..).map(|(piece, index)| {
+        build.shl(build.resize(map(piece), ty.bits()), ty.constant(index * i64::from(bits)))
+    });
+    placed.reduce(|a, b| build.or(a, b)).expect("an integer has a bit")
+}
+
+/// Vulkan's bit instructions take only 32 bits.
+fn word_op(build: &Builder, set: Intrinsic, number: u32, word: Value) -> Value {
+    set.call(build, word.ty(), &[Value::u32(number), word])
+}
+
+/// The position of the highest or lowest set bit, or `none`.
+fn find_bit(build: &Builder, value: Value, find: GlslStd450Op, none: i64) -> Value {
+    let mut words: Vec<_> = pieces(build, value, 32).zip((0..).step_by(32)).collect();
+    if find == GlslStd450Op::FindILsb {
+        words.reverse();
+    }
+    words.into_iter().fold(Type::int(32).constant(none), |earlier, (word, start)| {
+        let found = word_op(build, Intrinsic::Glsl, find as u32, word);
+        // Both instructions give -1 for zero.
+        if start == 0 && none == -1 {
+            return found;
+        }
+        build.select(build.equals(word, 0), earlier, build.add(found, Value::u32(start)))
+    })
+}
+
+fn leading_zeros(build: &Builder, value: Value) -> Value {
+    let bits = value.ty().bits();
+    build.resize(build.sub(Value::u32(bits - 1), find_bit(build, value, GlslStd450Op::FindUMsb, -1)), bits)
+}
+
+/// Converts the top 64 bits, with the rest kept as a sticky bit so that the result is rounded once, and scales.
+fn wide_to_float(conversion: Value) {
+    let build = Builder::before(conversion);
+    let (value, float) = (conversion.operand(0), conversion.ty());
+    let ty = value.ty();
+    let negative = if conversion.is(Opcode::LLVMSIToFP) { is_negative(&build, value) } else { Type::int(1).zero() };
+    let magnitude = build.select(negative, build.sub(ty.zero(), value), value);
+    let shift = build.sub(ty.constant(ty.bits().into()), leading_zeros(&build, build.lshr(magnitude, ty.constant(64))));
+    let top = build.lshr(magnitude, shift);
+    let sticky = build.resize(build.compare(LLVMIntNE, build.shl(top, shift), magnitude), 64);
+    let to_float = |bits| build.cast(Opcode::LLVMUIToFP, bits, float);
+    let half = build.lshr(shift, ty.constant(1));
+    let scales = [half, build.sub(shift, half)].map(|part| to_float(build.shl(Value::u64(1), build.resize(part, 64))));
+    let sign = build.cast(Opcode::LLVMSIToFP, build.select(negative, Value::u32(u32::MAX), Value::u32(1)), float);
+    let rounded = to_float(build.or(build.resize(top, 64), sticky));
+    conversion.replace(scales.into_iter().chain([sign]).fold(rounded, |a, b| build.binary(Opcode::LLVMFMul, a, b)));
+}
+
+/// Shifts the significand into place.
+fn float_to_wide(conversion: Value) {
+    let build = Builder::before(conversion);
+    let (float, ty) = (conversion.operand(0), conversion.ty());
+    let (fraction_bits, bias) = match float.ty().bits() {
+        16 => (10, 15),
+        32 => (23, 127),
+        _ => (52, 1023),
+    };
+    let raw = build.bitcast(float, Type::int(float.ty().bits()));
+    let bits = build.resize(raw, ty.bits());
+    let exponent = build.and(build.lshr(bits, ty.constant(fraction_bits)), ty.constant(2 * bias + 1));
+    let significand = build.or(build.and(bits, ty.constant((1 << fraction_bits) - 1)), ty.constant(1 << fraction_bits));
+    let up = build.sub(exponent, ty.constant(bias + fraction_bits));
+    let down = build.lshr(significand, build.sub(ty.zero(), up));
+    let magnitude = build.select(is_negative(&build, up), down, build.shl(significand, up));
+    let magnitude = build.select(build.compare(LLVMIntULT, exponent, ty.constant(bias)), ty.zero(), magnitude);
+    conversion.replace(build.select(is_negative(&build, raw), build.sub(ty.zero(), magnitude), magnitude));
+}

@@ -1,0 +1,97 @@
+//! Replaces the floating-point operations that Vulkan does not promise to get right with the library's functions.
+//! The end of its `intrinsics.h` says how they are named.
+//!
+//! Leaves: of floating-point operations only add, subtract, multiply, negate, compare, `fmuladd` and conversions.
+
+use super::inline::inline_all;
+use super::link_library::link;
+use crate::error::{Error, Result};
+use crate::llvm::{Builder, Kind, Opcode, Type, Value};
+use crate::program::Program;
+
+/// Marks a module that was built with `-cl-fp32-correctly-rounded-divide-sqrt`. Stored programs hold this name.
+pub const EXACT_DIVIDE_MARK: &str = "scoria.exact_divide";
+
+/// How deep the library's replacements may use one another.
+const MAX_ROUNDS: usize = 8;
+
+pub fn run(program: &mut Program) -> Result<()> {
+    for _ in 0..MAX_ROUNDS {
+        let mut changed = false;
+        for instruction in program.module.instructions() {
+            changed |= lower(program, instruction)?;
+        }
+        if !changed {
+            return Ok(());
+        }
+        link(program)?;
+        // The part of a division that depends on its divisor alone can leave a loop.
+        inline_all(program, "sroa,early-cse,simplifycfg,loop-mssa(licm)");
+    }
+    Err(Error::internal("the library's floating-point operations use each other in a cycle"))
+}
+
+fn type_name(ty: Type) -> String {
+    format!("{}{}", if ty.is_float() { 'f' } else { 'i' }, ty.bits())
+}
+
+fn lower(program: &mut Program, instruction: Value) -> Result<bool> {
+    use Opcode::*;
+    let conversion = |name| format!("{name}_{}_{}", type_name(instruction.operand(0).ty()), type_name(instruction.ty()));
+    let (name, operands) = match instruction.opcode().expect("an instruction") {
+        LLVMFDiv => ("fdiv".to_owned(), instruction.operands().collect()),
+        LLVMFRem => ("frem".to_owned(), instruction.operands().collect()),
+        LLVMCall => match float_intrinsic(instruction) {
+            Some(name) => (name, instruction.arguments()),
+            None => return Ok(false),
+        },
+        opcode @ (LLVMFPTrunc | LLVMFPExt | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI) => {
+            let symbol = format!("__scoria_lower_{}", conversion(format!("{opcode:?}")[4..].to_lowercase()));
+            let replaced = program.library.defines(&symbol);
+            if replaced {
+                instruction.replace(call_by_lane(instruction, &symbol, instruction.ty(), &[instruction.operand(0)]));
+            }
+            return Ok(replaced);
+        }
+        _ => return Ok(false),
+    };
+    let mut call = |name: &str, result| {
+        let symbol = choose(program, name, operands[0].ty(), instruction.may_approximate())?;
+        Ok(call_by_lane(instruction, &symbol, result, &operands))
+    };
+    let result = if let (Kind::Struct, &[fraction, exponent]) = (instruction.ty().kind(), &instruction.ty().members()[..]) {
+        let parts = [call(&format!("{name}_fraction"), fraction)?, call(&format!("{name}_exponent"), exponent)?];
+        Builder::before(instruction).aggregate(instruction.ty(), &parts)
+    } else {
+        call(&name, instruction.ty())?
+    };
+    instruction.replace(result);
+    Ok(true)
+}
+
+/// `llvm.is.fpclass.v4f32` gives `is_fpclass`.
+fn float_intrinsic(call: Value) -> Option<String> {
+    let name = call.callee()?.name().strip_prefix("llvm.")?;
+    let is_type = |part: &str| part.starts_with(['f', 'i', 'v']) && part[1..].starts_with(|c: char| c.is_ascii_digit());
+    let name = name.split('.').take_while(|part| !is_type(part)).collect::<Vec<_>>().join("_");
+    (call.arguments().first()?.ty().is_float() && name != "fmuladd").then_some(name)
+}
+
+fn choose(program: &mut Program, name: &str, ty: Type, may_approximate: bool) -> Result<String> {
+    let forms = [("_fast", may_approximate), ("_exact", program.module.has_mark(EXACT_DIVIDE_MARK)), ("", true)];
+    let symbols = forms.into_iter().filter(|&(_, allowed)| allowed);
+    let mut symbols = symbols.map(|(form, _)| format!("__scoria_lower_{name}{form}_{}", type_name(ty)));
+    let missing = || Error::program(format!("the operation '{name}' on {} is not part of OpenCL", ty.scalar()));
+    symbols.find(|symbol| program.library.defines(symbol)).ok_or_else(missing)
+}
+
+/// Calls a scalar function on each lane. Scalar operands go to every call.
+fn call_by_lane(before: Value, symbol: &str, result: Type, operands: &[Value]) -> Value {
+    let build = Builder::before(before);
+    let operands: Vec<_> = operands.iter().map(|&operand| build.lanes(operand)).collect();
+    let call = |lane: u32| {
+        let arguments: Vec<_> = operands.iter().map(|lanes| lanes[lane as usize % lanes.len()]).collect();
+        build.call_named(symbol, result.scalar(), &arguments)
+    };
+    build.join_lanes(result, &(0..result.lanes()).map(call).collect::<Vec<_>>())
+}

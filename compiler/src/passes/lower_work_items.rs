@@ -1,0 +1,123 @@
+//! Computes ids and sizes from the dispatch's builtins and parameters, or from what a variant knows.
+//!
+//! Needs: everything inlined. Leaves: no `__scoria_item` or `__scoria_image_property`.
+
+use scoria_interface::{Facts, Parameter};
+
+use crate::error::{Error, Result};
+use crate::intrinsic::{Builtin, IMAGE_PROPERTIES, Intrinsic, read_parameter};
+use crate::llvm::{Builder, Opcode, Type, Value};
+use crate::program::Program;
+
+/// A dispatch spans fewer work-items on each axis, and so does the whole launch of a variant.
+const SPAN: u64 = 1 << 31;
+
+pub fn run(program: &mut Program) -> Result<()> {
+    for entry in &program.entries {
+        let facts = program.facts();
+        let enqueued_size = facts.map(|facts| facts.group_size).or(entry.kernel.required_group_size);
+        for call in entry.function.instructions() {
+            let intrinsic = Intrinsic::called_by(call);
+            if !matches!(intrinsic, Some(Intrinsic::Item | Intrinsic::ImageProperty)) {
+                continue;
+            }
+            let build = Builder::before(call);
+            let value = if intrinsic == Some(Intrinsic::Item) {
+                let uniform = facts.is_some() || entry.kernel.uniform_groups;
+                let launch = Launch { build, facts, enqueued_size, uniform, max_size: program.device.max_group_size };
+                launch.answer(constant(call, 0)?, call.operand(1))
+            } else {
+                let property = IMAGE_PROPERTIES[constant(call, 1)? as usize];
+                read_parameter(&build, Parameter::Image(image_argument(call)?, property), 0, call.ty())
+            };
+            call.replace(value);
+        }
+    }
+    Ok(())
+}
+
+/// An operand of an intrinsic that must have folded to a constant.
+pub fn constant(call: Value, index: u32) -> Result<u32> {
+    let value = call.operand(index).as_int().map(|value| value as u32);
+    value.ok_or_else(|| Error::internal(format!("operand {index} is not constant in {call}")))
+}
+
+/// The index of the kernel argument that an image intrinsic works on.
+pub fn image_argument(call: Value) -> Result<u32> {
+    constant(call, 0).map_err(|_| Error::program("an image is chosen at run time, which OpenCL does not allow"))
+}
+
+struct Launch<'a> {
+    build: Builder,
+    facts: Option<&'a Facts>,
+    enqueued_size: Option<[u32; 3]>,
+    uniform: bool,
+    max_size: u32,
+}
+
+impl Launch<'_> {
+    fn answer(&self, query: u32, axis: Value) -> Value {
+        match axis.as_int() {
+            Some(axis) => self.on_axis(query, axis.min(2) as u8),
+            None => (0..2).fold(self.on_axis(query, 2), |others, this| {
+                self.build.select(self.build.equals(axis, this.into()), self.on_axis(query, this), others)
+            }),
+        }
+    }
+
+    /// `query` is one of the library's `ITEM_*` constants.
+    fn on_axis(&self, query: u32, axis: u8) -> Value {
+        let known_size = self.enqueued_size.map(|size| u64::from(size[usize::from(axis)]));
+        let size_limit = known_size.unwrap_or(self.max_size.into());
+        let builtin = |builtin: Builtin, low, high| self.ranged(builtin.read(&self.build, axis.into()), low, high);
+        let known = |size: Option<u64>| size.map(Value::u64);
+        match query {
+            0 => self.counted_from(Parameter::FirstItem(axis), builtin(Builtin::GlobalId, 0, SPAN - 1)),
+            1 => builtin(Builtin::LocalId, 0, size_limit),
+            2 => self.counted_from(Parameter::FirstGroup(axis), builtin(Builtin::GroupId, 0, self.max_groups(axis))),
+            3 => self.global_size(axis),
+            4 | 5 if self.uniform => known(known_size).unwrap_or_else(|| builtin(Builtin::GroupSize, 1, size_limit + 1)),
+            4 => builtin(Builtin::GroupSize, 1, size_limit + 1),
+            5 => known(known_size).unwrap_or_else(|| self.small(Parameter::EnqueuedGroupSize(axis), size_limit + 1)),
+            6 if self.facts.is_some() => self.small(Parameter::GroupCount(axis), self.max_groups(axis) + 1),
+            6 => self.large(Parameter::GroupCount(axis)),
+            7 if self.facts.is_some() => Value::u64(0),
+            7 => self.large(Parameter::GlobalOffset(axis)),
+            8 => self.small(Parameter::Dimensions, 4),
+            9 => builtin(Builtin::SubGroupId, 0, self.max_size.into()),
+            _ => builtin(Builtin::SubGroupLocalId, 0, 128),
+        }
+    }
+
+    fn max_groups(&self, axis: u8) -> u64 {
+        (SPAN - 1) / self.facts.map_or(1, |facts| facts.group_size[usize::from(axis)].into())
+    }
+
+    fn global_size(&self, axis: u8) -> Value {
+        let Some(facts) = self.facts else { return self.large(Parameter::GlobalSize(axis)) };
+        let width_zeros = if axis == 0 { facts.width_zeros.into() } else { 0 };
+        let zeros = facts.group_size[usize::from(axis)].trailing_zeros().max(width_zeros);
+        self.build.and(self.small(Parameter::GlobalSize(axis), SPAN), Value::u64(u64::MAX << zeros))
+    }
+
+    fn counted_from(&self, first: Parameter, within_dispatch: Value) -> Value {
+        match self.facts {
+            Some(_) => within_dispatch,
+            None => self.build.binary(Opcode::LLVMAdd, self.large(first), within_dispatch),
+        }
+    }
+
+    fn large(&self, parameter: Parameter) -> Value {
+        read_parameter(&self.build, parameter, 0, Type::int(64))
+    }
+
+    /// A parameter that is at least 1 and below `limit`.
+    fn small(&self, parameter: Parameter, limit: u64) -> Value {
+        self.ranged(read_parameter(&self.build, parameter, 0, Type::int(32)), 1, limit)
+    }
+
+    fn ranged(&self, call: Value, low: u64, high: u64) -> Value {
+        call.set_result_range(low, high);
+        self.build.resize(call, 64)
+    }
+}

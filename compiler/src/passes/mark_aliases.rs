@@ -1,0 +1,43 @@
+//! Tells LLVM which accesses cannot overlap, because they go through buffers that are `restrict` or that a variant
+//! knows to be apart.
+//!
+//! Only plain loads and stores are marked, so nothing moves across a barrier or an atomic.
+
+use rustc_hash::FxHashMap;
+use scoria_interface::Parameter;
+
+use crate::error::Result;
+use crate::llvm::Value;
+use crate::origins::{Origin, Origins};
+use crate::program::Program;
+
+pub fn run(program: &mut Program) -> Result<()> {
+    let domain = Value::metadata_node(&[Value::metadata_text("arguments")]);
+    let scope = |index: u32| Value::metadata_node(&[Value::metadata_text(&index.to_string()), domain]);
+    for entry in &program.entries {
+        let arguments = entry.kernel.arguments.iter().zip(0..);
+        let apart = arguments.filter(|&(it, index)| it.is_restrict || program.argument_facts(index as usize).distinct);
+        let apart: Vec<_> = apart.map(|(_, index)| (Origin::Parameter(Parameter::Argument(index)), scope(index))).collect();
+        if apart.is_empty() {
+            continue;
+        }
+        let (origins, mut marks) = (Origins::trace(entry.function), FxHashMap::default());
+        for access in entry.function.instructions() {
+            let Some(address) = access.address().filter(|_| !access.is_atomic() && !access.is_volatile()) else { continue };
+            let (inside, outside) = *marks.entry(origins.of(address)).or_insert_with_key(|origins| scopes(origins, &apart));
+            inside.inspect(|&list| access.set_metadata("alias.scope", list));
+            outside.inspect(|&list| access.set_metadata("noalias", list));
+        }
+    }
+    Ok(())
+}
+
+/// The scopes that an access stays within, and those that it never touches.
+fn scopes(origins: &[Origin], apart: &[(Origin, Value)]) -> (Option<Value>, Option<Value>) {
+    if origins.is_empty() || !origins.iter().all(|origin| matches!(origin, Origin::Parameter(_))) {
+        return (None, None);
+    }
+    let (inside, outside): (Vec<_>, Vec<_>) = apart.iter().partition(|(origin, _)| origins.contains(origin));
+    let list = |part: &[(Origin, Value)]| Value::metadata_node(&part.iter().map(|&(_, scope)| scope).collect::<Vec<_>>());
+    ((inside.len() == origins.len()).then(|| list(&inside)), (!outside.is_empty()).then(|| list(&outside)))
+}

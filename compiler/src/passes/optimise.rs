@@ -1,0 +1,41 @@
+//! LLVM's own passes, in an order made for kernels that are wholly inlined.
+//!
+//! None of them threads jumps or unswitches loops, which would separate work-items that are to meet at a barrier. None
+//! looks at global variables as a whole, because local ones change behind a barrier's call.
+
+use crate::error::Result;
+use crate::llvm::Module;
+use crate::program::Program;
+
+/// Runs function passes. `instcombine` stands for one round of it.
+pub fn run_on_functions(module: Module, passes: &[&str]) {
+    let passes = passes.join(",").replace("instcombine", "instcombine<no-verify-fixpoint>");
+    module.run_passes(&format!("function<eager-inv>({passes})"));
+}
+
+/// Brings out constants, alignments and address spaces.
+pub fn simplify(program: &mut Program) -> Result<()> {
+    let passes = ["lower-expect,lower-constant-intrinsics,sroa,infer-address-spaces,early-cse,instcombine,simplifycfg"];
+    run_on_functions(program.module, &passes);
+    Ok(())
+}
+
+pub fn run(program: &mut Program) -> Result<()> {
+    let passes = [
+        "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate",
+        "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)",
+        "simplifycfg,instcombine,loop(indvars,loop-deletion,loop-unroll-full)",
+        "sroa,infer-address-spaces,gvn,sccp,bdce,instcombine,correlated-propagation,adce,memcpyopt,dse",
+        // Loops with `#pragma unroll N`, and those whose bounds only now are known.
+        "loop-mssa(licm),loop-unroll<O2>,sroa,infer-address-spaces,early-cse,instcombine,simplifycfg",
+    ];
+    run_on_functions(program.module, &passes);
+    Ok(())
+}
+
+/// Merges neighbouring loads and stores where their alignment allows.
+pub fn merge_accesses(program: &mut Program) -> Result<()> {
+    let passes = ["infer-alignment,separate-const-offset-from-gep,early-cse,load-store-vectorizer,expand-reductions"];
+    run_on_functions(program.module, &passes);
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! Rewires each kernel's blocks into structured control flow, as [`crate::flow`] plans it.
+//!
+//! Values that cross blocks pass through memory meanwhile, and LLVM puts them back into registers.
+//!
+//! Leaves: each entry's blocks listed in order with their merges. No later pass may change a branch.
+
+use rustc_hash::FxHashMap;
+
+use super::optimise::run_on_functions;
+use crate::error::Result;
+use crate::flow::{self, Exit, Node, Test};
+use crate::llvm::{Block, Builder, Function, Type, Value};
+use crate::program::Program;
+
+#[derive(Clone, Copy)]
+pub enum Merge {
+    Selection(Block),
+    Loop { merge: Block, latch: Block },
+}
+
+pub fn run(program: &mut Program) -> Result<()> {
+    run_on_functions(program.module, &["lower-switch,unreachableblockelim,fix-irreducible"]);
+    for entry in &mut program.entries {
+        separate_returns(entry.function);
+        demote(entry.function);
+        entry.blocks = rewire(entry.function);
+    }
+    run_on_functions(program.module, &["mem2reg,dce"]);
+    Ok(())
+}
+
+/// Gives each way to the kernel's end its own return, so that none has to be carried past other code.
+fn separate_returns(function: Function) {
+    let is_bare = |block: Block| block.successors().is_empty() && block.instructions().nth(1).is_none();
+    let mut taken = rustc_hash::FxHashSet::default();
+    for block in function.blocks() {
+        for (successor, index) in block.successors().into_iter().zip(0..) {
+            if is_bare(successor) && !taken.insert(successor) {
+                let own = Builder::at_end(function.append_block());
+                own.return_void();
+                block.set_successor(index, own.block());
+            }
+        }
+    }
+}
+
+/// Moves phis, and values that are used outside their block, into variables.
+fn demote(function: Function) {
+    let variables = Builder::before(function.entry().start());
+    for block in function.blocks() {
+        for phi in block.phis() {
+            let variable = variables.alloca(phi.ty());
+            for (value, from) in phi.incoming() {
+                Builder::before(from.terminator()).store(value, variable);
+            }
+            phi.replace(Builder::before(block.start()).load(phi.ty(), variable));
+        }
+    }
+    // The entry block dominates all others in any arrangement.
+    for block in function.blocks().into_iter().skip(1) {
+        for value in block.instructions().collect::<Vec<_>>() {
+            let mut outside = value.users();
+            outside.retain(|user| user.block() != block);
+            if outside.is_empty() {
+                continue;
+            }
+            let variable = variables.alloca(value.ty());
+            Builder::before(block.terminator()).store(value, variable);
+            for user in outside {
+                let load = || Builder::before(user).load(value.ty(), variable);
+                user.map_operands(|operand| if operand == value { load() } else { operand });
+            }
+        }
+    }
+}
+
+fn rewire(function: Function) -> Vec<(Block, Option<Merge>)> {
+    let originals = function.blocks();
+    let numbers: FxHashMap<_, _> = originals.iter().copied().zip(0..).collect();
+    let successors_of = |block: &Block| {
+        let mut successors: Vec<usize> = block.successors().iter().map(|successor| numbers[successor]).collect();
+        successors.dedup();
+        successors
+    };
+    let successors: Vec<_> = originals.iter().map(successors_of).collect();
+    let plan = flow::plan(&successors);
+
+    let choice = Builder::before(function.entry().start()).alloca(Type::int(32));
+    let block_of = |node: &Node| node.block.map_or_else(|| function.append_block(), |number| originals[number]);
+    let blocks: Vec<_> = plan.nodes.iter().map(block_of).collect();
+    for (node, &block) in plan.nodes.iter().zip(&blocks) {
+        let build = Builder::at_end(block);
+        let condition = node.block.and_then(|number| {
+            let condition = block.terminator().condition();
+            block.terminator().erase();
+            record_choice(&build, choice, condition, &successors[number], &node.records);
+            condition
+        });
+        match node.exit {
+            Exit::End if node.block.is_some() => build.return_void(),
+            Exit::End => build.unreachable(),
+            Exit::Jump(to) => build.jump(blocks[to]),
+            Exit::Branch(test, then, otherwise) => {
+                let condition = match test {
+                    Test::Original => condition.expect("a block with two successors has a condition"),
+                    Test::Chose(number) => build.equals(build.load(Type::int(32), choice), number as i64),
+                };
+                build.branch(condition, blocks[then], blocks[otherwise])
+            }
+        };
+    }
+    let merge = |merge| match merge {
+        flow::Merge::Selection(merge) => Merge::Selection(blocks[merge]),
+        flow::Merge::Loop { merge, latch } => Merge::Loop { merge: blocks[merge], latch: blocks[latch] },
+    };
+    plan.order.iter().map(|&node| (blocks[node], plan.nodes[node].merge.map(merge))).collect()
+}
+
+fn record_choice(build: &Builder, choice: Value, condition: Option<Value>, successors: &[usize], records: &[bool]) {
+    let recorded = successors.iter().zip(records).filter(|&(_, &records)| records);
+    match (&recorded.map(|(&number, _)| Value::u32(number as u32)).collect::<Vec<_>>()[..], condition) {
+        (&[then, otherwise], Some(condition)) => build.store(build.select(condition, then, otherwise), choice),
+        (&[only], _) => build.store(only, choice),
+        _ => return,
+    };
+}

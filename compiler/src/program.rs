@@ -1,0 +1,41 @@
+//! What the passes work on.
+
+use scoria_interface::{ArgumentFacts, Capabilities, Executable, Facts, Kernel};
+
+use crate::library::Library;
+use crate::llvm::{Block, Function, Global, Module};
+use crate::passes::segments::Layout;
+use crate::passes::structure::Merge;
+
+pub struct Program<'a> {
+    pub module: Module,
+    pub device: &'a Capabilities,
+    /// For a variant: its kernel's name, and what holds for its launches.
+    pub variant: Option<(&'a str, &'a Facts)>,
+    pub entries: Vec<Entry>,
+    pub library: Library,
+    pub layout: Layout,
+    /// Filled in as passes learn its parts.
+    pub output: Executable,
+}
+
+/// A function without arguments or calls that becomes one shader.
+pub struct Entry {
+    pub function: Function,
+    pub kernel: Kernel,
+    pub is_initialiser: bool,
+    /// Arguments that are read in place, each as a constant global, with its index.
+    pub in_place: Vec<(Global, u32)>,
+    /// Once control flow is structured: the blocks in order, with the construct that each one opens.
+    pub blocks: Vec<(Block, Option<Merge>)>,
+}
+
+impl<'a> Program<'a> {
+    pub fn facts(&self) -> Option<&'a Facts> {
+        self.variant.map(|(_, facts)| facts)
+    }
+
+    pub fn argument_facts(&self, index: usize) -> ArgumentFacts {
+        self.facts().and_then(|facts| facts.arguments.get(index).copied()).unwrap_or_default()
+    }
+}
