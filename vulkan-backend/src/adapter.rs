@@ -62,6 +62,7 @@ pub enum Driver {
 pub struct Features {
     pub fp16: bool,
     pub fp64: bool,
+    pub fp16_rounding_mode: bool,
     pub fp16_denormal_mode: bool,
     pub fp64_denormal_mode: bool,
     pub int64_atomics: bool,
@@ -132,7 +133,8 @@ impl Adapter {
         if !missing.is_empty() {
             return Err(reject(format!("it lacks {}", missing.join(", "))));
         }
-        let family = compute_family(&physical).ok_or_else(|| reject("it has no compute queue with timestamps".into()))?;
+        let family =
+            compute_family(&physical).ok_or_else(|| reject("it has no compute queue with timestamps".into()))?;
         let (device_memory, host_memory) =
             memory_types(&physical).ok_or_else(|| reject("it has no coherent host memory".into()))?;
         let kind = match physical.core.device_type {
@@ -203,6 +205,7 @@ impl Features {
         Self {
             fp16: all(&[v12.shader_float16, floats.shader_signed_zero_inf_nan_preserve_float16]),
             fp64: all(&[core.shader_float64]),
+            fp16_rounding_mode: all(&[floats.shader_rounding_mode_rte_float16]),
             fp16_denormal_mode: all(&[floats.shader_denorm_preserve_float16]),
             fp64_denormal_mode: all(&[floats.shader_denorm_preserve_float64]),
             int64_atomics: all(&[v12.shader_buffer_int64_atomics, v12.shader_shared_int64_atomics]),
@@ -274,6 +277,7 @@ fn mesa_major(driver_info: &str) -> u32 {
 fn missing_features(physical: &Physical) -> Vec<&'static str> {
     let v11: vk::PhysicalDeviceVulkan11Features = physical.features();
     let v12: vk::PhysicalDeviceVulkan12Features = physical.features();
+    let floats: vk::PhysicalDeviceVulkan12Properties = physical.properties();
     let required = [
         ("bufferDeviceAddress", v12.buffer_device_address),
         ("shaderInt8", v12.shader_int8),
@@ -282,6 +286,7 @@ fn missing_features(physical: &Physical) -> Vec<&'static str> {
         ("storageBuffer8BitAccess", v12.storage_buffer8_bit_access),
         ("storageBuffer16BitAccess", v11.storage_buffer16_bit_access),
         ("scalarBlockLayout", v12.scalar_block_layout),
+        ("shaderSignedZeroInfNanPreserveFloat32", floats.shader_signed_zero_inf_nan_preserve_float32),
         ("hostQueryReset", v12.host_query_reset),
         ("timelineSemaphore", v12.timeline_semaphore),
         ("vulkanMemoryModel", v12.vulkan_memory_model),

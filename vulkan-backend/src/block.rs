@@ -91,7 +91,8 @@ impl Block {
         unsafe { query(device.raw.handle(), HOST_HANDLE, start as _, &mut offered) }.result()?;
         let allowed = needs.memory_type_bits & offered.memory_type_bits;
         let memory_type = device.adapter.physical.memory_type(allowed, MAPPABLE).ok_or(Error::OutOfHostMemory)?;
-        let mut import = vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_HANDLE).host_pointer(start as _);
+        let mut import =
+            vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_HANDLE).host_pointer(start as _);
         let info = vk::MemoryAllocateInfo::default().allocation_size(size).memory_type_index(memory_type);
         block.back(info.push_next(&mut import))?;
         block.host = OnceLock::from(start);

@@ -79,8 +79,20 @@ impl Commands {
             match mode {
                 0 => self.device.raw.cmd_fill_buffer(self.raw, flag.buffer, flag.offset, 4, value),
                 1 => self.device.raw.cmd_update_buffer(self.raw, flag.buffer, flag.offset, &value.to_ne_bytes()),
-                2 => self.device.marker.cmd_write_buffer_marker(self.raw, Stages::BOTTOM_OF_PIPE, flag.buffer, flag.offset, value),
-                _ => self.device.marker.cmd_write_buffer_marker(self.raw, Stages::TRANSFER, flag.buffer, flag.offset, value),
+                2 => self.device.marker.cmd_write_buffer_marker(
+                    self.raw,
+                    Stages::BOTTOM_OF_PIPE,
+                    flag.buffer,
+                    flag.offset,
+                    value,
+                ),
+                _ => self.device.marker.cmd_write_buffer_marker(
+                    self.raw,
+                    Stages::TRANSFER,
+                    flag.buffer,
+                    flag.offset,
+                    value,
+                ),
             }
             Ok(self.device.raw.end_command_buffer(self.raw)?)
         }
@@ -235,8 +247,11 @@ impl Commands {
     }
 
     fn allocate_set(&mut self, pipeline: &Pipeline) -> Result<vk::DescriptorSet> {
-        let sizes: Vec<_> =
-            pipeline.bindings.iter().map(|kind| vk::DescriptorPoolSize { ty: kind.raw(), descriptor_count: 1 }).collect();
+        let sizes: Vec<_> = pipeline
+            .bindings
+            .iter()
+            .map(|kind| vk::DescriptorPoolSize { ty: kind.raw(), descriptor_count: 1 })
+            .collect();
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes);
         // SAFETY: the pool has room for exactly this set, and lives until the commands have run.
         unsafe {
@@ -301,7 +316,9 @@ impl Commands {
         self.admit(Stage::Transfer, &[to.access(true)]);
         let (raw, flags) = (&self.device.raw, vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
         // SAFETY: see the module's comment.
-        unsafe { raw.cmd_copy_query_pool_results(self.raw, self.queries, 0, self.stamps, to.buffer, to.offset, 8, flags) };
+        unsafe {
+            raw.cmd_copy_query_pool_results(self.raw, self.queries, 0, self.stamps, to.buffer, to.offset, 8, flags)
+        };
     }
 }
 

@@ -104,7 +104,8 @@ impl Pipeline {
         unsafe {
             pipeline.cache =
                 raw.create_pipeline_cache(&vk::PipelineCacheCreateInfo::default().initial_data(cached), None)?;
-            let module = raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(description.spirv), None)?;
+            let module =
+                raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(description.spirv), None)?;
             let info = vk::ComputePipelineCreateInfo::default().stage(stage.module(module)).layout(pipeline.layout);
             let made = raw.create_compute_pipelines(pipeline.cache, &[info], None);
             raw.destroy_shader_module(module, None);

@@ -253,7 +253,8 @@ impl Allocation {
         let (unit, start) = (device.adapter.limits.import_alignment?, start.as_ptr() as u64);
         let skipped = start % unit;
         // SAFETY: the caller's promise extends to the whole pages around the range.
-        let block = unsafe { Block::import(device, (start - skipped) as usize, (skipped + size).next_multiple_of(unit)) };
+        let block =
+            unsafe { Block::import(device, (start - skipped) as usize, (skipped + size).next_multiple_of(unit)) };
         let block = Arc::new(block.ok()?);
         Some(Self { region: block.region.part(skipped, size), block, source: None })
     }

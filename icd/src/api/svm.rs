@@ -1,0 +1,190 @@
+//! Shared virtual memory. It needs a context of one device, because two could not agree on an address.
+
+use std::ffi::c_void;
+
+use opencl_sys as cl;
+use scoria_entry_point::entry_point;
+
+use super::buffer::{Access, check_pattern, copy_between};
+use super::event::Events;
+use super::ffi::{self, Bytes, Callback, FromC, List, Pointers, Size, Source, Target, array};
+use super::map::Request;
+use super::memory::{KERNEL_ACCESS, check_migration_flags, fits};
+use crate::core::command::{HostTask, Marker};
+use crate::core::context::Context;
+use crate::core::device::Device;
+use crate::core::error::{OrFail, Result, ensure};
+use crate::core::fill::Fill;
+use crate::core::handle::Handle;
+use crate::core::layout::{Extent, HostBox, Layout};
+use crate::core::map;
+use crate::core::memory::{Memory, Place};
+use crate::core::queue::Queue;
+
+pub fn capabilities(device: &Device) -> cl::cl_device_svm_capabilities {
+    let coarse = if device.adapter.features.shared_addresses { cl::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER } else { 0 };
+    let fine = cl::CL_DEVICE_SVM_FINE_GRAIN_BUFFER | cl::CL_DEVICE_SVM_ATOMICS;
+    coarse | if device.has_fine_grained_svm() { fine } else { 0 }
+}
+
+pub fn check_support(context: &Context) -> Result<()> {
+    let is_supported = context.devices().any(|device| capabilities(device) != 0);
+    ensure(is_supported, cl::CL_INVALID_OPERATION, "the device has no shared virtual memory")
+}
+
+fn find_place(context: &Context, layout: Layout, extent: Extent) -> Option<Place> {
+    let (svm, offset) = context.find_svm(layout.offset)?;
+    let within = Layout { offset, ..layout };
+    (within.span(extent).end <= svm.size).then(|| Place::linear(&svm, within))
+}
+
+/// A range that must lie within one allocation.
+pub fn place(queue: &Queue, address: u64, size: u64) -> Result<Place> {
+    check_support(&queue.context)?;
+    let extent = Extent::line(size.min(i64::MAX as u64));
+    let place = find_place(&queue.context, Layout::packed(address, extent), extent);
+    place.or_fail(cl::CL_INVALID_VALUE, "the range is not within an SVM allocation of this context")
+}
+
+/// Where a host pointer leads on the device, if it is to shared memory whose current bytes are there.
+pub fn unmapped_place(queue: &Queue, host: HostBox, extent: Extent) -> Option<Place> {
+    let place = find_place(&queue.context, host.layout(), extent)?;
+    let is_mapped = place.memory.storage.maps.lock().covers(host.layout().offset);
+    (queue.engine.device.adapter.unified_memory || !is_mapped).then_some(place)
+}
+
+fn allocate(context: &Handle<Context>, flags: u64, size: u64, alignment: u64) -> Result<*mut c_void> {
+    check_support(context)?;
+    let member = context.sole_member().or_fail(cl::CL_INVALID_OPERATION, "SVM needs a context of one device")?;
+    let fine = flags & !KERNEL_ACCESS;
+    let is_fine =
+        [cl::CL_MEM_SVM_FINE_GRAIN_BUFFER, cl::CL_MEM_SVM_FINE_GRAIN_BUFFER | cl::CL_MEM_SVM_ATOMICS].contains(&fine);
+    let is_valid =
+        (flags & KERNEL_ACCESS).count_ones() <= 1 && (fine == 0 || is_fine && member.device.has_fine_grained_svm());
+    ensure(is_valid, cl::CL_INVALID_VALUE, "the flags are not valid, or the device lacks what they ask for")?;
+    ensure(size > 0 && fits(context, size), cl::CL_INVALID_BUFFER_SIZE, "the size is 0, or over the device's limit")?;
+    ensure(alignment == 0 || alignment.is_power_of_two(), cl::CL_INVALID_VALUE, "the alignment is not a power of two")?;
+    Ok(Memory::allocate_svm(context, size, alignment.max(1))? as _)
+}
+
+/// # Safety
+/// `context` is null or a live handle.
+#[allow(non_snake_case)]
+pub unsafe extern "C" fn clSVMAlloc(context: cl::cl_context, flags: u64, size: usize, alignment: u32) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let body = || allocate(FromC::from_c(context)?, flags, size as u64, alignment.into());
+        ffi::pointer("clSVMAlloc", std::ptr::null_mut(), body)
+    }
+}
+
+/// # Safety
+/// `context` is null or a live handle.
+#[allow(non_snake_case)]
+pub unsafe extern "C" fn clSVMFree(context: cl::cl_context, pointer: *mut c_void) {
+    ffi::status("clSVMFree", || {
+        // SAFETY: the caller's promise.
+        unsafe { Handle::<Context>::from_raw(context) }.map(|context| Memory::free_svm(context, pointer as u64))
+    });
+}
+
+type OnFree = unsafe extern "C" fn(cl::cl_command_queue, u32, *mut *mut c_void, *mut c_void);
+
+/// # Safety
+/// `pointers` is null or holds `count` pointers.
+#[entry_point(clEnqueueSVMFree)]
+unsafe fn free(
+    queue: &Handle<Queue>,
+    count: u32,
+    pointers: *mut *mut c_void,
+    callback: Callback<OnFree>,
+    events: Events,
+) -> Result<()> {
+    check_support(&queue.context)?;
+    // SAFETY: the caller's promise.
+    let pointers = unsafe { List::<*mut c_void>::from_c((count, pointers.cast_const())) }?.optional()?;
+    let (addresses, held) = (Vec::from_iter(pointers.into_iter().map(|pointer| pointer as usize)), queue.share());
+    let free = move || match callback.function {
+        // SAFETY: the application gave the function for this purpose.
+        Some(function) => unsafe {
+            function(held.raw(), count, addresses.clone().as_mut_ptr().cast(), callback.data())
+        },
+        None => addresses.iter().for_each(|&address| Memory::free_svm(&held.context, address as u64)),
+    };
+    events.enqueue(queue, cl::CL_COMMAND_SVM_FREE, HostTask(free))
+}
+
+#[entry_point(clEnqueueSVMMemcpy)]
+fn copy(
+    queue: &Handle<Queue>,
+    blocking: bool,
+    target: Target,
+    source: Source,
+    Size(size): Size,
+    events: Events,
+) -> Result<()> {
+    check_support(&queue.context)?;
+    let (kind, extent) = (cl::CL_COMMAND_SVM_MEMCPY, Extent::line(size));
+    let layout = Layout::packed(0, extent);
+    let (from, to) = (source.with(layout)?, Source::from(target).with(layout)?);
+    let is_apart = from.layout().offset.abs_diff(to.layout().offset) >= size;
+    ensure(is_apart, cl::CL_MEM_COPY_OVERLAP, "the source and the destination overlap")?;
+    match (unmapped_place(queue, from, extent), unmapped_place(queue, to, extent)) {
+        (Some(from), Some(to)) => {
+            events.enqueue_and_wait_if(blocking, queue, kind, copy_between(queue, from, to, extent)?)
+        }
+        (Some(from), None) => Access::read(kind, blocking).enqueue(queue, from, to, extent, events),
+        (None, Some(to)) => Access::write(kind, blocking).enqueue(queue, to, from, extent, events),
+        (None, None) => events.enqueue_and_wait_if(blocking, queue, kind, HostTask(move || to.copy_from(from, extent))),
+    }
+}
+
+pub fn fill_command(queue: &Queue, address: u64, pattern: Bytes, size: u64) -> Result<Fill> {
+    let place = place(queue, address, size)?;
+    Ok(Fill { place, extent: Extent::line(size), pattern: check_pattern(pattern, address, size)? })
+}
+
+#[entry_point(clEnqueueSVMMemFill)]
+fn fill(queue: &Handle<Queue>, pointer: *mut c_void, pattern: Bytes, Size(size): Size, events: Events) -> Result<()> {
+    events.enqueue(queue, cl::CL_COMMAND_SVM_MEMFILL, fill_command(queue, pointer as u64, pattern, size)?)
+}
+
+#[entry_point(clEnqueueSVMMap)]
+fn map(
+    queue: &Handle<Queue>,
+    blocking: bool,
+    flags: u64,
+    pointer: *mut c_void,
+    Size(size): Size,
+    events: Events,
+) -> Result<()> {
+    let place = place(queue, pointer as u64, size)?;
+    let (origin, extent) = ([pointer as u64 - place.memory.address(0), 0, 0], Extent::line(size));
+    Request { kind: cl::CL_COMMAND_SVM_MAP, blocking, flags, place, origin, extent }.enqueue(queue, events).map(drop)
+}
+
+#[entry_point(clEnqueueSVMUnmap)]
+fn unmap(queue: &Handle<Queue>, pointer: *mut c_void, events: Events) -> Result<()> {
+    let svm = place(queue, pointer as u64, 1)?.memory;
+    map::unmap(queue, &svm, pointer as u64, |step| events.enqueue(queue, cl::CL_COMMAND_SVM_UNMAP, step))
+}
+
+/// # Safety
+/// Each array is null or holds `count` values.
+#[entry_point(clEnqueueSVMMigrateMem)]
+unsafe fn migrate(
+    queue: &Handle<Queue>,
+    Pointers(pointers): Pointers<c_void>,
+    sizes: *const usize,
+    flags: u64,
+    events: Events,
+) -> Result<()> {
+    check_support(&queue.context)?;
+    // SAFETY: the caller's promise.
+    let sizes = unsafe { array(sizes, pointers.len()) };
+    for (index, pointer) in pointers.into_iter().enumerate() {
+        place(queue, pointer as u64, sizes.map_or(0, |sizes| sizes[index] as u64))?;
+    }
+    check_migration_flags(flags)?;
+    events.enqueue(queue, cl::CL_COMMAND_SVM_MIGRATE_MEM, Marker::default())
+}

@@ -1,0 +1,62 @@
+//! An error is the code that the application gets, with the reason that `SCORIA_LOG` shows.
+
+use opencl_sys as cl;
+use scoria_vulkan as vulkan;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Error {
+    pub code: cl::cl_int,
+    pub reason: &'static str,
+}
+
+impl Error {
+    pub const FAILED_WAIT: Self =
+        Self::new(cl::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event that was waited for has failed");
+
+    pub const fn new(code: cl::cl_int, reason: &'static str) -> Self {
+        Self { code, reason }
+    }
+}
+
+pub fn fail<T>(code: cl::cl_int, reason: &'static str) -> Result<T> {
+    Err(Error::new(code, reason))
+}
+
+pub fn ensure(condition: bool, code: cl::cl_int, reason: &'static str) -> Result<()> {
+    if condition { Ok(()) } else { fail(code, reason) }
+}
+
+pub trait OrFail<T> {
+    fn or_fail(self, code: cl::cl_int, reason: &'static str) -> Result<T>;
+}
+
+impl<T> OrFail<T> for Option<T> {
+    fn or_fail(self, code: cl::cl_int, reason: &'static str) -> Result<T> {
+        self.ok_or(Error::new(code, reason))
+    }
+}
+
+impl From<vulkan::Error> for Error {
+    fn from(error: vulkan::Error) -> Self {
+        match error {
+            vulkan::Error::OutOfHostMemory => Self::new(cl::CL_OUT_OF_HOST_MEMORY, "out of host memory"),
+            vulkan::Error::OutOfDeviceMemory => Self::new(cl::CL_MEM_OBJECT_ALLOCATION_FAILURE, "out of device memory"),
+            vulkan::Error::Lost => Self::new(cl::CL_OUT_OF_RESOURCES, "the device was lost"),
+            other => {
+                log(format_args!("{other}"));
+                Self::new(cl::CL_OUT_OF_RESOURCES, "the Vulkan driver refused")
+            }
+        }
+    }
+}
+
+/// Writes a line to standard error if `SCORIA_LOG` asks for that.
+pub fn log(message: std::fmt::Arguments) {
+    use std::io::Write;
+    if scoria_settings::get().log {
+        // There is nowhere to report a closed stream.
+        let _ = std::io::stderr().write_all(format!("scoria: {message}\n").as_bytes());
+    }
+}

@@ -1,0 +1,146 @@
+//! The driver's own kernels, which go through the same compiler as any other.
+
+use opencl_sys as cl;
+use scoria_client::Key;
+use scoria_interface::{Capabilities, Goal, Input, Options, Parameter, Request};
+use scoria_vulkan::Access;
+use serde::{Deserialize, Serialize};
+
+use super::command::Encoder;
+use super::device::Device;
+use super::engine::{Engine, read_words};
+use super::error::{OrFail, Result, log};
+use super::grid::NdRange;
+use super::layout::{Extent, Layout};
+use super::shader::{Shader, put};
+
+/// How many divisions and square roots the probe checks.
+const PROBED_PAIRS: usize = 2048;
+
+/// What a device's arithmetic was seen to do. The default assumes the worst.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Arithmetic {
+    pub fused_fma16: bool,
+    pub fused_fma32: bool,
+    pub fused_fma64: bool,
+    pub fp64_denormals: bool,
+    pub exact_fp64_divide_sqrt: bool,
+}
+
+fn build(engine: &'static Engine, source: &str, capabilities: Capabilities) -> Result<Vec<Shader>> {
+    let input = Input::Source { text: source.into(), headers: Vec::new() };
+    let response =
+        scoria_client::compile(&Request { input, goal: Goal::Executable, options: Options::default(), capabilities });
+    let executable = response.result.ok().and_then(|output| output.executable);
+    if executable.is_none() {
+        log(format_args!("{}", response.log));
+    }
+    let executable = executable.or_fail(cl::CL_OUT_OF_RESOURCES, "the driver's own kernels did not build")?;
+    Ok(executable.kernels.into_iter().map(|kernel| Shader::new(engine, kernel.code, &kernel.arguments)).collect())
+}
+
+/// Runs a kernel whose arguments are all numbers or addresses, on a range that its group size divides.
+fn launch(encoder: &mut Encoder, shader: &Shader, range: NdRange, values: &[u64], accesses: &[Access]) -> Result<()> {
+    let pipeline = shader.pipeline(range.group, 0)?;
+    encoder.commands.prepare_dispatches(accesses);
+    encoder.commands.bind(&pipeline, &[])?;
+    range.parts(false).try_for_each(|part| {
+        shader.dispatch(encoder, &pipeline, &range, part, &|parameter, slot| {
+            if let Parameter::Argument(index) = parameter {
+                put(slot, values[index as usize]);
+            }
+        })
+    })
+}
+
+/// Finds out how the device rounds, or recalls it.
+pub fn probe(device: &'static Device) -> Arithmetic {
+    let adapter = device.adapter;
+    let key = Key::new(&[b"arithmetic", &adapter.uuid, &adapter.pipeline_cache_uuid, adapter.driver_info.as_bytes()]);
+    if let Some(known) = scoria_client::load_cached(key).and_then(|bytes| scoria_interface::decode(&bytes)) {
+        return known;
+    }
+    match measure(device) {
+        Ok(seen) => {
+            log(format_args!("{}: {seen:?}", adapter.name));
+            scoria_client::store_cached(key, move || Some(scoria_interface::encode(&seen)));
+            seen
+        }
+        Err(error) => {
+            log(format_args!("{} could not be probed: {}", adapter.name, error.reason));
+            Arithmetic::default()
+        }
+    }
+}
+
+fn measure(device: &'static Device) -> Result<Arithmetic> {
+    let engine = device.engine()?;
+    let hopeful = Arithmetic {
+        fused_fma16: true,
+        fused_fma32: true,
+        fused_fma64: true,
+        fp64_denormals: true,
+        exact_fp64_divide_sqrt: true,
+    };
+    let shaders = build(engine, include_str!("probe.cl"), device.capabilities_with(hopeful))?;
+    let operands = probe_operands();
+    let bytes: Vec<u8> = operands.iter().flat_map(|operand| operand.to_le_bytes()).collect();
+    let (input, output) = (engine.stage(&bytes)?, engine.stage(&vec![0; bytes.len()])?);
+    let values = [input.region().address, output.region().address, PROBED_PAIRS as u64];
+    engine
+        .run_aside(|encoder| launch(encoder, &shaders[0], NdRange::SINGLE_ITEM, &values, &[Access::anywhere(true)]))?;
+    let results = read_words(&output);
+    let is_exact = |(pair, got): (&[u64], &[u64])| {
+        let (a, b) = (f64::from_bits(pair[0]), f64::from_bits(pair[1]));
+        got == [(a / b).to_bits(), a.sqrt().to_bits()]
+    };
+    Ok(Arithmetic {
+        fused_fma32: results[0] != 0,
+        fused_fma16: results[1] != 0,
+        fused_fma64: results[2] != 0,
+        fp64_denormals: results[3] == operands[4] / 2,
+        exact_fp64_divide_sqrt: operands[6..].chunks(2).zip(results[6..].chunks(2)).all(is_exact),
+    })
+}
+
+/// For each precision, an `x` and the negated, rounded `x * x`, which cancel unless `fma` is fused. Then a denormal
+/// and a half, and pairs of positive numbers from the whole range, denormals included.
+fn probe_operands() -> Vec<u64> {
+    let (single, double) = (1.0 + 2f32.powi(-13), 1.0 + 2f64.powi(-28));
+    let floats = u64::from(single.to_bits()) | u64::from((-(single * single)).to_bits()) << 32;
+    // 1 + 2^-6 and -(1 + 2^-5).
+    let halves = 0x3c10 | 0xbc20 << 16;
+    let mut operands =
+        vec![floats, halves, double.to_bits(), (-(double * double)).to_bits(), 1 << 40, 0.5f64.to_bits()];
+    let scattered = |index: u64| index.wrapping_pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15) % f64::MAX.to_bits() + 1;
+    operands.extend((1..=2 * PROBED_PAIRS as u64).map(scattered));
+    operands
+}
+
+/// The kernels of `copy.cl`.
+pub struct BoxCopier(Vec<Shader>);
+
+impl BoxCopier {
+    const UNITS: [u64; 3] = [1, 4, 16];
+    const GROUP: [u32; 3] = [32, 4, 1];
+
+    pub fn new(engine: &'static Engine) -> Result<Self> {
+        build(engine, include_str!("copy.cl"), engine.device.capabilities_with(Arithmetic::default())).map(Self)
+    }
+
+    /// Each layout's offset is a device address.
+    pub fn copy(&self, encoder: &mut Encoder, from: Layout, to: Layout, extent: Extent) -> Result<()> {
+        let [bytes, rows, slices] = extent.0;
+        let bits = from.offset | from.row | from.slice | to.offset | to.row | to.slice | bytes;
+        let widest = Self::UNITS.iter().rposition(|&unit| bits.is_multiple_of(unit)).unwrap_or(0);
+        let [from_row, from_slice, to_row, to_slice, width] =
+            [from.row, from.slice, to.row, to.slice, bytes].map(|count| count / Self::UNITS[widest]);
+        let values = [from.offset, to.offset, from_row, from_slice, to_row, to_slice, width, rows];
+        let global =
+            [width.next_multiple_of(Self::GROUP[0].into()), rows.next_multiple_of(Self::GROUP[1].into()), slices];
+        let range = NdRange { dimensions: 3, offset: [0; 3], global, group: Self::GROUP };
+        let accesses =
+            [Access { range: from.span(extent), writes: false }, Access { range: to.span(extent), writes: true }];
+        launch(encoder, &self.0[widest], range, &values, &accesses)
+    }
+}

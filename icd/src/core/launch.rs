@@ -1,0 +1,268 @@
+//! Kernel launches.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use opencl_sys as cl;
+use scoria_interface::{Addressing, ArgumentKind, Descriptor, Parameter, SegmentId, Usage};
+use scoria_vulkan::{Access, AddressMode, Binding, Pipeline};
+use smallvec::SmallVec;
+
+use super::command::{Command, Encoder, Route, Site};
+use super::context::Context;
+use super::device::Device;
+use super::error::{Result, ensure};
+use super::grid::{self, NdRange, Part};
+use super::handle::Shared;
+use super::kernel::{Arguments, Kernel, lay_out_locals, number};
+use super::memory::Memory;
+use super::module::{Function, Module};
+use super::printf;
+use super::shader::put;
+use super::variants::Variant;
+
+/// The group sizes that the driver aims for: the second when the first would leave compute units idle.
+pub const LARGE_GROUP: u32 = 256;
+const SMALL_GROUP: u32 = 64;
+
+pub struct Launch {
+    pub module: Arc<Module>,
+    pub index: usize,
+    pub arguments: Arguments,
+    pub range: NdRange,
+    pub arena: u32,
+    /// With the general pipeline for each.
+    pub parts: SmallVec<[(Part, Arc<Pipeline>); 1]>,
+    steps: u64,
+    printf: Option<Arc<printf::Output>>,
+}
+
+/// The group size for a launch that gives none. With `may_split` it need not divide the global size.
+pub fn choose_group(device: &Device, function: &Function, global: [u64; 3], may_split: bool) -> [u32; 3] {
+    let limits = &device.adapter.limits;
+    let items = global.iter().fold(1u64, |items, &size| items.saturating_mul(size));
+    let fills_device = items >= 2 * u64::from(LARGE_GROUP * device.adapter.compute_units);
+    let target = if fills_device { LARGE_GROUP } else { SMALL_GROUP }.min(1 << limits.group_invocations.ilog2());
+    match function.signature.required_group_size {
+        Some(required) => required,
+        None if may_split && !function.shader.code.sees_groups => grid::blind_group(global, target, limits.group_size),
+        None => grid::dividing_group(global, target, limits.group_size),
+    }
+}
+
+impl Launch {
+    /// The range has been checked against the kernel and the device.
+    pub fn new(kernel: &Kernel, slot: usize, range: NdRange) -> Result<Self> {
+        let (module, index) = kernel.entry(slot)?;
+        Self::of(&kernel.program.context, module, index, kernel.arguments()?, range)
+    }
+
+    pub fn initialiser(context: &Context, module: &Arc<Module>, index: usize) -> Result<Self> {
+        Self::of(context, module, index, Arguments::default(), NdRange::SINGLE_ITEM)
+    }
+
+    fn of(
+        context: &Context,
+        module: &Arc<Module>,
+        index: usize,
+        mut arguments: Arguments,
+        range: NdRange,
+    ) -> Result<Self> {
+        let (function, device) = (&module.functions[index], module.engine.device);
+        let limit = device.adapter.limits.shared_memory_bytes;
+        let used = lay_out_locals(function, &mut arguments.values);
+        ensure(
+            used <= limit.into(),
+            cl::CL_OUT_OF_RESOURCES,
+            "the kernel needs more local memory than the device has",
+        )?;
+        let arena = function.arena(used as u32, limit);
+        let mut parts = SmallVec::new();
+        for part in range.parts(!function.shader.code.sees_groups) {
+            parts.push((part, function.shader.pipeline(part.group, arena)?));
+        }
+        let printf = function.prints.then(|| context.printf.clone());
+        let steps = if function.prints || device.is_cpu() { 1 } else { function.tuner.steps(&range) };
+        let launch = Self { module: module.clone(), index, arguments, range, arena, parts, steps, printf };
+        launch.function().tuner.force(&launch)?;
+        Ok(launch)
+    }
+
+    pub fn function(&self) -> &Function {
+        &self.module.functions[self.index]
+    }
+
+    /// Whether a variant could serve the launch.
+    pub fn is_plain(&self) -> bool {
+        let limits = self.module.engine.device.adapter.limits.group_count;
+        matches!(&self.parts[..], [(part, _)] if part.group == self.range.group && part.is_one_dispatch(limits))
+            && self.range.offset == [0; 3]
+            && self.steps == 1
+            && self.printf.is_none()
+            && self.index < self.module.kernels().len()
+    }
+
+    pub fn value(&self, index: usize) -> &[u8] {
+        &self.arguments.values[self.function().value_ranges[index].clone()]
+    }
+
+    /// The addresses that a pointer argument can lead to, if its memory is known.
+    pub fn addresses(&self, index: usize, slot: usize) -> Option<Range<u64>> {
+        let memory = self.arguments.memories[index].as_ref().filter(|memory| !memory.storage.is_texture())?;
+        Some(memory.address(slot)..memory.address(slot) + memory.size)
+    }
+
+    /// The value of a buffer or pipe argument.
+    pub fn pointer(&self, index: usize, slot: usize) -> u64 {
+        let base = self.arguments.memories[index].as_ref().map_or(0, |memory| memory.address(slot));
+        base + number(self.value(index))
+    }
+
+    /// Gets the images ready. Returns the descriptors, and adds what the kernel touches to `accesses`.
+    fn bind(&self, encoder: &mut Encoder, descriptors: &[Descriptor], accesses: &mut Accesses) -> Result<Vec<Binding>> {
+        let function = self.function();
+        let mut images = SmallVec::<[(usize, Binding); 4]>::new();
+        for (index, usage) in function.usages.iter().enumerate() {
+            let Some(memory) = &self.arguments.memories[index] else { continue };
+            if let Some(image) = memory.image() {
+                let (binding, access) = image.bind(encoder, memory, usage.writes)?;
+                images.push((index, binding));
+                accesses.push(access);
+            } else if usage.reads || usage.writes {
+                accesses
+                    .extend(self.addresses(index, encoder.slot).map(|range| Access { range, writes: usage.writes }));
+            }
+        }
+        let variables = function.shader.code.effects.variables;
+        for (usage, range) in [(variables, self.module.variables.addresses.clone()), (self.untraced(), 0..u64::MAX)] {
+            if usage.reads || usage.writes {
+                accesses.push(Access { range, writes: usage.writes });
+            }
+        }
+        let binding = |descriptor: &Descriptor| match *descriptor {
+            Descriptor::Image(wanted) => Ok(images
+                .iter()
+                .find(|(index, _)| *index == wanted as usize)
+                .map_or_else(Binding::default, |image| image.1)),
+            Descriptor::LinearSampler(addressing) => Ok(encoder.engine.vulkan.linear_sampler(match addressing {
+                Addressing::ClampToEdge => AddressMode::CLAMP_TO_EDGE,
+                Addressing::ClampToBorder => AddressMode::CLAMP_TO_BORDER,
+                Addressing::Repeat => AddressMode::REPEAT,
+                Addressing::MirroredRepeat => AddressMode::MIRRORED_REPEAT,
+            })?),
+        };
+        descriptors.iter().map(binding).collect()
+    }
+
+    fn supply(&self, parameter: Parameter, bytes: &mut [u8], slot: usize, constants: u64, printf: u64) {
+        match parameter {
+            Parameter::Argument(index) => {
+                let (index, value) = (index as usize, self.value(index as usize));
+                match self.function().signature.arguments[index].kind {
+                    ArgumentKind::Buffer(_) | ArgumentKind::Pipe { .. } => put(bytes, self.pointer(index, slot)),
+                    _ => {
+                        let size = value.len().min(bytes.len());
+                        bytes[..size].copy_from_slice(&value[..size]);
+                    }
+                }
+            }
+            Parameter::Image(index, property) => {
+                let image = self.arguments.memories[index as usize].as_ref().and_then(|memory| memory.image());
+                put(bytes, image.map_or(0, |image| image.geometry.property(property)));
+            }
+            Parameter::Segment(SegmentId::Variables) => put(bytes, self.module.variables.addresses.start),
+            Parameter::Segment(SegmentId::Constants) => put(bytes, constants),
+            Parameter::PrintfBuffer => put(bytes, printf),
+            _ => unreachable!("the shader supplies the range's geometry"),
+        }
+    }
+
+    /// Records the launch with the general code, or with a variant whose facts hold.
+    pub fn dispatch(&self, encoder: &mut Encoder, variant: Option<&Variant>) -> Result<()> {
+        let (shader, constants) = variant
+            .map_or((&self.function().shader, &self.module.constants), |variant| (&variant.shader, &variant.constants));
+        let mut accesses = Accesses::new();
+        let bindings = self.bind(encoder, &shader.code.descriptors, &mut accesses)?;
+        let printed = self.printf.as_ref().map(|output| output.open(encoder)).transpose()?;
+        accesses.extend(printed.map(|buffer| buffer.access(true)));
+        encoder.commands.prepare_dispatches(&accesses);
+
+        let (slot, printf) = (encoder.slot, printed.map_or(0, |buffer| buffer.address));
+        let supply =
+            |parameter, bytes: &mut [u8]| self.supply(parameter, bytes, slot, constants.addresses.start, printf);
+        for (part, general) in &self.parts {
+            let pipeline = variant.map_or(general, |variant| &variant.pipeline);
+            encoder.commands.bind(pipeline, &bindings)?;
+            shader.dispatch(encoder, pipeline, &self.range, part.share(encoder.step, self.steps), &supply)?;
+        }
+
+        if !bindings.is_empty() {
+            for (memory, _) in
+                self.arguments.memories.iter().zip(&self.function().usages).filter(|(_, usage)| usage.writes)
+            {
+                if let Some((memory, image)) = memory.as_ref().and_then(|memory| Some((memory, memory.image()?))) {
+                    image.write_back(encoder, memory)?;
+                }
+            }
+        }
+        self.printf.iter().zip(printed).try_for_each(|(output, buffer)| output.close(encoder, buffer, &self.module))
+    }
+
+    /// The launch, for a command buffer that runs each of its commands in one step.
+    pub fn in_one_step(self) -> Self {
+        Self { steps: 1, ..self }
+    }
+}
+
+type Accesses = SmallVec<[Access; 12]>;
+
+impl Command for Launch {
+    fn name(&self) -> &str {
+        &self.function().signature.name
+    }
+
+    fn memories(&self, visit: &mut dyn FnMut(&Shared<Memory>, Usage)) {
+        let function = self.function();
+        let untraced = function.shader.code.effects.untraced;
+        for (index, memory) in self.arguments.memories.iter().enumerate() {
+            if let Some(memory) = memory {
+                let own = function.usages.get(index).copied().unwrap_or_default();
+                let is_reachable = memory.image().is_none();
+                visit(memory, Usage { reads: true, writes: own.writes || untraced.writes && is_reachable });
+            }
+        }
+    }
+
+    fn untraced(&self) -> Usage {
+        let function = self.function();
+        let mut untraced = function.shader.code.effects.untraced;
+        // A pointer into no known memory may lead anywhere.
+        for (index, usage) in function.usages.iter().enumerate() {
+            if (usage.reads || usage.writes)
+                && self.arguments.memories[index].is_none()
+                && matches!(function.signature.arguments[index].kind, ArgumentKind::Buffer(_))
+                && number(self.value(index)) != 0
+            {
+                untraced = Usage { reads: true, writes: untraced.writes || usage.writes };
+            }
+        }
+        untraced
+    }
+
+    fn route(&self, _: &mut Site) -> Route {
+        if self.parts.is_empty() { Route::Done { after: 0 } } else { Route::Device }
+    }
+
+    fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    fn encode(&self, encoder: &mut Encoder) -> Result<()> {
+        encoder.batch.hold(self.module.clone());
+        self.function().tuner.encode(encoder, self)
+    }
+
+    fn is_replayable(&self) -> bool {
+        self.printf.is_none() && self.function().tuner.is_settled(self)
+    }
+}

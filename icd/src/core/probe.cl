@@ -1,0 +1,20 @@
+// Measures what Vulkan leaves open about a device's arithmetic. Operands come from memory, so nothing is folded.
+
+kernel void probe(global const ulong *operands, global ulong *results, uint pairs) {
+    global const float *floats = (global const float *)operands;
+    results[0] = fma(floats[0], floats[0], floats[1]) != 0;
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+    global const half *halves = (global const half *)(operands + 1);
+    results[1] = fma(halves[0], halves[0], halves[1]) != 0;
+#endif
+#ifdef cl_khr_fp64
+    global const double *doubles = (global const double *)operands;
+    results[2] = fma(doubles[2], doubles[2], doubles[3]) != 0;
+    results[3] = as_ulong(doubles[4] * doubles[5]);
+    for (uint i = 6; i < 6 + 2 * pairs; i += 2) {
+        results[i] = as_ulong(doubles[i] / doubles[i + 1]);
+        results[i + 1] = as_ulong(sqrt(doubles[i]));
+    }
+#endif
+}

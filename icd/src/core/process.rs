@@ -1,0 +1,71 @@
+//! Living in someone else's process: forks, and exits with work in flight.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use parking_lot::RwLock;
+
+use super::{platform, trace, workers};
+
+/// How long an exit waits for each of the things that may still be running.
+const EXIT_PATIENCE: Duration = Duration::from_secs(3);
+
+static FORKED: AtomicBool = AtomicBool::new(false);
+/// Held for reading by optional work that is inside the Vulkan driver.
+static EXITING: RwLock<bool> = RwLock::new(false);
+
+/// Whether this is the child of a process that had used Vulkan. None of its threads or devices exist here.
+pub fn is_forked() -> bool {
+    FORKED.load(Ordering::Relaxed)
+}
+
+pub fn watch_for_forks() {
+    extern "C" fn in_child() {
+        FORKED.store(true, Ordering::Relaxed);
+    }
+    // SAFETY: the handler only stores to an atomic, and the library is never unloaded.
+    unsafe { libc::pthread_atfork(None, None, Some(in_child)) };
+}
+
+/// Makes an exit bring the devices to rest before the Vulkan driver's own destructors run.
+pub fn watch_for_exit() {
+    struct MainThread;
+    impl Drop for MainThread {
+        fn drop(&mut self) {
+            // SAFETY: neither call has preconditions.
+            if unsafe { libc::gettid() == libc::getpid() } {
+                come_to_rest();
+            }
+        }
+    }
+    extern "C" fn at_exit() {
+        come_to_rest();
+        if !is_forked() {
+            trace::close();
+        }
+    }
+    // Lavapipe's JIT registers destructors at any time, and those run before an earlier `atexit` handler. Only the
+    // exiting thread's own destructors are sure to come first.
+    thread_local!(static GUARD: MainThread = const { MainThread });
+    let _ = GUARD.try_with(|_| ());
+    static REGISTERED: Once = Once::new();
+    // SAFETY: the library is never unloaded.
+    REGISTERED.call_once(|| _ = unsafe { libc::atexit(at_exit) });
+}
+
+fn come_to_rest() {
+    if is_forked() {
+        return;
+    }
+    // A pipeline can take much longer than a batch, and always ends.
+    *EXITING.write() = true;
+    workers::COMMANDS.wait_until_idle(EXIT_PATIENCE);
+    platform::open_engines().for_each(|engine| engine.come_to_rest(EXIT_PATIENCE));
+}
+
+/// Runs background work that nothing depends on, unless the process is exiting.
+pub fn unless_exiting<T>(work: impl FnOnce() -> T) -> Option<T> {
+    let exiting = EXITING.read();
+    (!*exiting).then(work)
+}

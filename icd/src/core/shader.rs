@@ -1,0 +1,181 @@
+//! Compiled code on a device: its pipelines, and the driver's side of the launch ABI.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use scoria_client::Key;
+use scoria_interface::{Argument, ArgumentKind, Code, Descriptor, ImageAccess, ImageShape, Parameter, Slot};
+use scoria_vulkan::{BindingKind, Pipeline, PipelineDescription};
+
+use super::command::Encoder;
+use super::device::MOST_PUSHED_BYTES;
+use super::engine::Engine;
+use super::error::Result;
+use super::grid::{NdRange, Part};
+use super::trace;
+
+/// How many pipelines a device keeps beyond their programs' lives.
+const RECENT_PIPELINES: usize = 64;
+
+/// Made by the first thread to want it, while any others wait.
+type LazyPipeline = Arc<OnceLock<Result<Arc<Pipeline>>>>;
+
+/// A device's latest pipelines, newest last, so that building the same source again costs little.
+#[derive(Default)]
+pub struct PipelineCache(Mutex<VecDeque<(Key, LazyPipeline)>>);
+
+impl PipelineCache {
+    fn entry(&self, key: Key) -> LazyPipeline {
+        let mut recent = self.0.lock();
+        let found = recent.iter().rposition(|(known, _)| *known == key).and_then(|index| recent.remove(index));
+        let (_, pipeline) = found.unwrap_or_else(|| (key, Arc::default()));
+        recent.push_back((key, pipeline.clone()));
+        let _evicted = (recent.len() > RECENT_PIPELINES).then(|| recent.pop_front());
+        drop(recent);
+        pipeline
+    }
+}
+
+pub struct Shader {
+    engine: &'static Engine,
+    pub code: Code,
+    bindings: Vec<BindingKind>,
+    pushed_bytes: usize,
+    spilled_bytes: usize,
+    pipelines: Mutex<Pipelines>,
+}
+
+/// By specialisation constants.
+#[derive(Default)]
+struct Pipelines {
+    all: HashMap<[u32; 7], LazyPipeline>,
+    latest: Option<([u32; 7], Arc<Pipeline>)>,
+}
+
+impl Shader {
+    pub fn new(engine: &'static Engine, code: Code, arguments: &[Argument]) -> Self {
+        let end =
+            |slots: &[Slot]| slots.iter().map(|slot| slot.offset + slot.size).max().unwrap_or(0).next_multiple_of(4);
+        Self {
+            engine,
+            bindings: code.descriptors.iter().map(|descriptor| binding_kind(*descriptor, arguments)).collect(),
+            pushed_bytes: end(&code.pushed) as usize,
+            spilled_bytes: end(&code.spilled) as usize,
+            pipelines: Mutex::default(),
+            code,
+        }
+    }
+
+    /// The pipeline for a group size and a local arena. It lives as long as the shader.
+    pub fn pipeline(&self, group: [u32; 3], local_bytes: u32) -> Result<Arc<Pipeline>> {
+        let constants = self.code.specialisation(group, local_bytes);
+        let (key, lazy) = {
+            let mut pipelines = self.pipelines.lock();
+            if let Some((_, pipeline)) = pipelines.latest.as_ref().filter(|(latest, _)| *latest == constants) {
+                return Ok(pipeline.clone());
+            }
+            let key = std::cell::LazyCell::new(|| self.key(&constants));
+            let lazy = pipelines.all.entry(constants).or_insert_with(|| self.engine.pipelines.entry(*key)).clone();
+            (lazy.get().is_none().then(|| *key), lazy)
+        };
+        let create = || trace::span("create pipeline", || self.create(&constants, key));
+        let pipeline = lazy.get_or_init(create).clone()?;
+        self.pipelines.lock().latest = Some((constants, pipeline.clone()));
+        Ok(pipeline)
+    }
+
+    fn key(&self, constants: &[u32]) -> Key {
+        let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
+        let kinds = self.bindings.iter().map(|&kind| kind as u32);
+        let layout: Vec<_> = kinds.chain([self.pushed_bytes as u32, self.code.uses_sub_groups.into()]).collect();
+        let driver = &self.engine.device.adapter.pipeline_cache_uuid;
+        Key::new(&[b"pipeline", driver, &bytes(&self.code.spirv), &bytes(constants), &bytes(&layout)])
+    }
+
+    fn create(&self, constants: &[u32], key: Option<Key>) -> Result<Arc<Pipeline>> {
+        let description = PipelineDescription {
+            spirv: &self.code.spirv,
+            constants,
+            bindings: &self.bindings,
+            push_constant_bytes: self.pushed_bytes as u32,
+            pins_subgroup_size: self.code.uses_sub_groups,
+        };
+        // Lavapipe puts nothing in a pipeline cache.
+        let key = key.filter(|_| !self.engine.device.is_cpu());
+        let cached = key.and_then(scoria_client::load_cached).unwrap_or_default();
+        // SAFETY: the compiler made the code for this device's capabilities, and the cache checks its entries.
+        let mut pipeline = unsafe { Pipeline::new(self.engine.vulkan, &description, &cached) }?;
+        let bytes = pipeline.take_cache();
+        if let Some(key) = key.filter(|_| cached.is_empty()) {
+            scoria_client::store_cached(key, move || Some(bytes));
+        }
+        Ok(Arc::new(pipeline))
+    }
+
+    /// Records the dispatches of one part of a range, with its pipeline bound. `supply` fills the slot of each
+    /// parameter that the range does not determine.
+    pub fn dispatch(
+        &self,
+        encoder: &mut Encoder,
+        pipeline: &Pipeline,
+        range: &NdRange,
+        part: Part,
+        supply: &dyn Fn(Parameter, &mut [u8]),
+    ) -> Result<()> {
+        for part in part.dispatches(self.engine.device.adapter.limits.group_count) {
+            let fill = |slots: &[Slot], block: &mut [u8], spilled: u64| {
+                for slot in slots {
+                    let bytes = &mut block[slot.offset as usize..][..slot.size as usize];
+                    match slot.parameter {
+                        Parameter::Spilled => put(bytes, spilled),
+                        other => match geometry(other, range, &part) {
+                            Some(value) => put(bytes, value),
+                            None => supply(other, bytes),
+                        },
+                    }
+                }
+            };
+            let mut spilled = 0;
+            if self.spilled_bytes > 0 {
+                let mut block = vec![0; self.spilled_bytes];
+                fill(&self.code.spilled, &mut block, 0);
+                spilled = encoder.batch.hold_allocation(self.engine.upload(&block)?).address;
+            }
+            let mut pushed = [0; MOST_PUSHED_BYTES];
+            fill(&self.code.pushed, &mut pushed, spilled);
+            let mut count = part.count.map(|count| count as u32);
+            count[0] = count[0].div_ceil(self.code.coarsening.max(1));
+            encoder.commands.dispatch(pipeline, &pushed[..self.pushed_bytes], count);
+        }
+        Ok(())
+    }
+}
+
+/// Fills a slot of 4 or 8 bytes.
+pub fn put(slot: &mut [u8], value: u64) {
+    slot.copy_from_slice(&value.to_le_bytes()[..slot.len()]);
+}
+
+fn geometry(parameter: Parameter, range: &NdRange, part: &Part) -> Option<u64> {
+    Some(match parameter {
+        Parameter::FirstItem(axis) => range.offset[axis as usize] + part.first_item[axis as usize],
+        Parameter::FirstGroup(axis) => part.first_group[axis as usize],
+        Parameter::GlobalOffset(axis) => range.offset[axis as usize],
+        Parameter::GlobalSize(axis) => range.global[axis as usize],
+        Parameter::GroupCount(axis) => range.group_count(axis as usize),
+        Parameter::EnqueuedGroupSize(axis) => range.group[axis as usize].into(),
+        Parameter::Dimensions => range.dimensions.into(),
+        _ => return None,
+    })
+}
+
+fn binding_kind(descriptor: Descriptor, arguments: &[Argument]) -> BindingKind {
+    let Descriptor::Image(index) = descriptor else { return BindingKind::Sampler };
+    match arguments[index as usize].kind {
+        ArgumentKind::Image { shape: ImageShape::D1Buffer, access: ImageAccess::Read } => BindingKind::UniformTexels,
+        ArgumentKind::Image { shape: ImageShape::D1Buffer, .. } => BindingKind::StorageTexels,
+        ArgumentKind::Image { access: ImageAccess::Read, .. } => BindingKind::SampledImage,
+        _ => BindingKind::StorageImage,
+    }
+}

@@ -1,0 +1,77 @@
+//! `SCORIA_TRACE`: a timeline in the Trace Event format, which Perfetto opens.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
+
+use super::{clock, error, process};
+
+/// The file, until it is closed. A trace that cannot be written is no reason to fail a call, so errors are dropped.
+static OUTPUT: LazyLock<Option<Mutex<Option<BufWriter<File>>>>> = LazyLock::new(|| {
+    let path = scoria_settings::get().trace.as_ref()?;
+    let file = File::create(path).inspect_err(|why| error::log(format_args!("{}: {why}", path.display()))).ok()?;
+    let mut output = BufWriter::new(file);
+    let _ = write!(output, r#"[{{"ph":"M","pid":0,"name":"process_name","args":{{"name":"Host"}}}}"#);
+    process::watch_for_exit();
+    Some(Mutex::new(Some(output)))
+});
+
+#[derive(Clone, Copy)]
+pub enum Track {
+    ThisThread,
+    /// By its place in the platform's list.
+    Device(usize),
+}
+
+pub fn is_on() -> bool {
+    OUTPUT.is_some()
+}
+
+/// Runs `work`, and shows it on this thread's track.
+#[inline]
+pub fn span<T>(name: &str, work: impl FnOnce() -> T) -> T {
+    let start = is_on().then(clock::now);
+    let result = work();
+    if let Some(start) = start {
+        record(Track::ThisThread, name, start, clock::now());
+    }
+    result
+}
+
+pub fn record(track: Track, name: &str, start: u64, end: u64) {
+    let (process, thread) = match track {
+        // SAFETY: `gettid` has no preconditions.
+        Track::ThisThread => (0, unsafe { libc::gettid() }),
+        Track::Device(index) => (index + 1, 0),
+    };
+    let (name, at, length) = (escape(name), start as f64 / 1e3, end.saturating_sub(start) as f64 / 1e3);
+    append(format_args!(
+        r#"{{"ph":"X","pid":{process},"tid":{thread},"name":"{name}","ts":{at:.3},"dur":{length:.3}}}"#
+    ));
+}
+
+pub fn name_device(index: usize, name: &str) {
+    let (process, name) = (index + 1, escape(name));
+    append(format_args!(r#"{{"ph":"M","pid":{process},"name":"process_name","args":{{"name":"{name}"}}}}"#));
+}
+
+fn append(event: std::fmt::Arguments) {
+    if let Some(output) = &*OUTPUT
+        && let Some(output) = &mut *output.lock()
+    {
+        let _ = write!(output, ",\n{event}");
+    }
+}
+
+pub fn close() {
+    if let Some(mut output) = OUTPUT.as_ref().and_then(|output| output.lock().take()) {
+        let _ = writeln!(output, "]");
+    }
+}
+
+fn escape(text: &str) -> String {
+    let escape = |c: char| if c < ' ' || c == '"' || c == '\\' { format!("\\u{:04x}", c as u32) } else { c.into() };
+    text.chars().map(escape).collect()
+}

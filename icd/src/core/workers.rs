@@ -1,0 +1,107 @@
+//! Pools of threads that start on demand and end when idle, so that an idle driver has none.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex, MutexGuard, RwLock};
+
+const IDLE_LIFE: Duration = Duration::from_secs(5);
+/// Vulkan drivers compile shaders recursively, and callbacks expect a main thread's room.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Runs commands that block: large transfers, and those that wait for another device.
+pub static COMMANDS: Workers = Workers::new("scoria-command", 4);
+/// Builds pipelines and variants.
+pub static BUILDS: LazyLock<Workers> = LazyLock::new(|| Workers::new("scoria-build", (cores() / 2).max(1)));
+/// Helps the thread of a large transfer to copy. More than this gain nothing against the bus.
+pub static COPIES: LazyLock<Workers> = LazyLock::new(|| Workers::new("scoria-copy", cores().min(12) - 1));
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+type Job = Box<dyn FnOnce() + Send>;
+
+pub struct Workers {
+    name: &'static str,
+    pub most: usize,
+    state: Mutex<State>,
+    has_jobs: Condvar,
+    went_idle: Condvar,
+}
+
+struct State {
+    jobs: VecDeque<Job>,
+    threads: usize,
+    running: usize,
+}
+
+impl Workers {
+    pub const fn new(name: &'static str, most: usize) -> Self {
+        let state = Mutex::new(State { jobs: VecDeque::new(), threads: 0, running: 0 });
+        Self { name, most, state, has_jobs: Condvar::new(), went_idle: Condvar::new() }
+    }
+
+    /// Jobs start in the order of their arrival.
+    pub fn spawn(&'static self, job: impl FnOnce() + Send + 'static) {
+        let mut state = self.state.lock();
+        state.jobs.push_back(Box::new(job));
+        self.has_jobs.notify_one();
+        if state.jobs.len() + state.running > state.threads && state.threads < self.most {
+            let thread = std::thread::Builder::new().name(self.name.into()).stack_size(STACK_BYTES);
+            match thread.spawn(|| self.serve()) {
+                Ok(_) => state.threads += 1,
+                Err(_) if state.threads == 0 => self.run_jobs(&mut state),
+                Err(_) => {}
+            }
+        }
+    }
+
+    fn serve(&self) {
+        let mut state = self.state.lock();
+        loop {
+            self.run_jobs(&mut state);
+            if self.has_jobs.wait_for(&mut state, IDLE_LIFE).timed_out() && state.jobs.is_empty() {
+                state.threads -= 1;
+                return;
+            }
+        }
+    }
+
+    fn run_jobs(&self, state: &mut MutexGuard<State>) {
+        while let Some(job) = state.jobs.pop_front() {
+            state.running += 1;
+            // The panic hook has logged it, and the other jobs must still run.
+            MutexGuard::unlocked(state, || _ = catch_unwind(AssertUnwindSafe(job)));
+            state.running -= 1;
+        }
+        self.went_idle.notify_all();
+    }
+
+    pub fn wait_until_idle(&self, patience: Duration) {
+        let is_busy = |state: &mut State| state.running > 0 || !state.jobs.is_empty();
+        self.went_idle.wait_while_for(&mut self.state.lock(), is_busy, patience);
+    }
+
+    /// Runs `work` on this thread and, meanwhile, on as many as `helpers` others. It must share itself out, and be
+    /// complete even if no helper comes.
+    pub fn share(&'static self, helpers: usize, work: &(dyn Fn() + Sync)) {
+        type Offer = RwLock<Option<&'static (dyn Fn() + Sync)>>;
+        struct Withdraw(Arc<Offer>);
+        impl Drop for Withdraw {
+            fn drop(&mut self) {
+                *self.0.write() = None;
+            }
+        }
+        // SAFETY: helpers use `work` only under the read lock, and it is withdrawn before this function ends.
+        let offered = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
+        let offer = Withdraw(Arc::new(RwLock::new(Some(offered))));
+        for _ in 0..helpers.min(self.most) {
+            let offer = offer.0.clone();
+            self.spawn(move || offer.read().iter().for_each(|work| work()));
+        }
+        work();
+    }
+}
