@@ -46,18 +46,24 @@ LDEXP(float)
 LDEXP(double)
 OVERLOAD half ldexp(half x, int n) { return (float)x * POWER_OF_TWO(float, clamp(n, -64, 64)); }
 
-#define REMAINDERS(T) \
+#define REMAINDERS(T, width) \
     OVERLOAD T remquo(T a, T b, private int *quotient) { return __scoria_remainder(a, b, true, quotient); } \
     OVERLOAD T remainder(T a, T b) { \
         int quotient; \
         return __scoria_remainder(a, b, true, &quotient); \
     } \
     OVERLOAD T fmod(T a, T b) { \
+        T x = absolute(a), y = absolute(b), estimate = __scoria_op(OP_F_DIV, x, y); \
+        bool moderate = estimate < 0x1p20f & y > 0x1p-100f & y < 0x1p126f; \
         int quotient; \
-        return __scoria_remainder(a, b, false, &quotient); \
+        if (!__scoria_device(DEVICE_FUSED_FMA##width) || RARELY(!moderate)) \
+            return __scoria_remainder(a, b, false, &quotient); \
+        /* The rounded estimate is the quotient or one more, and either leaves an exact difference. */ \
+        T left = fma(-rint(estimate), y, x); \
+        return x < y ? a : copysign(left < 0 ? left + y : left, a); \
     }
-REMAINDERS(float)
-REMAINDERS(double)
+REMAINDERS(float, 32)
+REMAINDERS(double, 64)
 
 #define FIELDS(T, ...) \
     HELPER int exponent_of(T x) { \

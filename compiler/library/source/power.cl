@@ -32,6 +32,8 @@ HELPER double precise_atanh_tail(double s, double s_low, private double *low) {
         T product_low, product = two_product(with_log_limits(absolute(x), logarithm), y, &product_low); \
         return extended_exp(product, mad(logarithm_low, y, mad(logarithm, y_low, product_low)), 0); \
     } \
+    /* For n from 0 to 4. A constant n leaves just its multiplications. */ \
+    HELPER T small_power(T x, int n) { return (n & 1 ? x : 1) * (n >= 2 ? x * x : 1) * (n == 4 ? x * x : 1); } \
     /* A float cannot hold every int. */ \
     HELPER T split(int n, private T *low) { \
         int rest = sizeof(T) == 4 && abs(n) >= 1 << 24 ? n & 0xff : 0; \
@@ -39,15 +41,19 @@ HELPER double precise_atanh_tail(double s, double s_low, private double *low) {
         return n - rest; \
     } \
     OVERLOAD T pow(T x, T y) { \
-        /* Written so that a constant y leaves only its own case. */ \
-        bool integer = trunc(y) == y, odd = integer & trunc(y * (T)0.5f) * 2 != y; \
-        T magnitude = y == 0 | (absolute(x) == 1 & (x > 0 | integer)) ? 1 : power(x, y, (T)-0.0f); \
+        bool integer = trunc(y) == y; \
+        if (integer & absolute(y - 2) <= 2) return small_power(x, y); \
+        T magnitude = power(x, y, (T)-0.0f); \
+        if (!RARELY(!(x > 0) | magnitude != magnitude)) return magnitude; \
+        if (x == 1 | (x == -1 & integer)) magnitude = 1; \
+        bool odd = integer & trunc(y * (T)0.5f) * 2 != y; \
         bool complex = !integer & x < 0 & !is_zero(x) & is_finite(x); \
         return complex ? (T)NAN : odd ? times_sign_of(magnitude, x) : magnitude; \
     } \
     OVERLOAD T powr(T x, T y) { return x < 0 ? (T)NAN : x == 1 ? mad(y, (T)0, x) : power(x, y, (T)-0.0f); } \
     OVERLOAD T pown(T x, int n) { \
-        T low, y = split(n, &low), magnitude = n == 0 ? 1 : power(x, y, low); \
+        if ((uint)n <= 4) return small_power(x, n); \
+        T low, y = split(n, &low), magnitude = power(x, y, low); \
         return n & 1 ? times_sign_of(magnitude, x) : magnitude; \
     } \
     OVERLOAD T rootn(T x, int n) { \
