@@ -206,7 +206,11 @@ fn arithmetic(device: &'static Device, name: u32) -> Option<Info> {
     let offers = || device.advertised();
     Some(match name {
         cl::CL_DEVICE_SINGLE_FP_CONFIG => Info::ulong(ieee | cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-        cl::CL_DEVICE_DOUBLE_FP_CONFIG => Info::ulong(bits_if(offers().fp64, ieee | cl::CL_FP_DENORM)),
+        cl::CL_DEVICE_DOUBLE_FP_CONFIG => {
+            // OpenCL 1.x asks for all the roundings, which only conversions can select.
+            let roundings = cl::CL_FP_ROUND_TO_ZERO | cl::CL_FP_ROUND_TO_INF;
+            Info::ulong(bits_if(offers().fp64, ieee | roundings | cl::CL_FP_DENORM))
+        }
         cl::CL_DEVICE_HALF_FP_CONFIG => {
             Info::ulong(bits_if(offers().fp16, ieee | bits_if(offers().fp16_denormal_mode, cl::CL_FP_DENORM)))
         }

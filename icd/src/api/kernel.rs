@@ -80,8 +80,9 @@ fn check_memory_argument(kernel: &Kernel, kind: ArgumentKind, memory: Option<&Ha
 #[entry_point(clSetKernelArg)]
 unsafe fn set_argument(kernel: &Handle<Kernel>, index: u32, size: usize, value: *const c_void) -> Result<()> {
     let kind = kernel.argument_kind(index)?;
-    let may_be_null = matches!(kind, ArgumentKind::Buffer(_) | ArgumentKind::Local { .. });
-    ensure(may_be_null || !value.is_null(), cl::CL_INVALID_ARG_VALUE, "the value is null")?;
+    let needs_value =
+        matches!(kind, ArgumentKind::Value { .. } | ArgumentKind::Image { .. } | ArgumentKind::Pipe { .. });
+    ensure(!needs_value || !value.is_null(), cl::CL_INVALID_ARG_VALUE, "the value is null")?;
     match kind {
         ArgumentKind::Value { size: wanted, .. } => {
             ensure(size == wanted as usize, cl::CL_INVALID_ARG_SIZE, "the size is not that of the argument's type")?;
@@ -109,10 +110,10 @@ unsafe fn set_argument(kernel: &Handle<Kernel>, index: u32, size: usize, value: 
 }
 
 /// An address may lie outside its allocation, and be brought back by the kernel, so an unknown one is passed on.
-#[entry_point(clSetKernelArgDevicePointerEXT)]
-fn set_address(kernel: &Handle<Kernel>, index: u32, address: u64) -> Result<()> {
+/// `code` is the error for an argument that is no pointer.
+fn set_address(kernel: &Kernel, index: u32, address: u64, code: i32) -> Result<()> {
     let is_pointer = matches!(kernel.argument_kind(index)?, ArgumentKind::Buffer(_));
-    ensure(is_pointer, cl::CL_INVALID_ARG_VALUE, "the argument is not a pointer to global or constant memory")?;
+    ensure(is_pointer, code, "the argument is not a pointer to global or constant memory")?;
     match kernel.program.context.find_address(address) {
         Some((memory, offset)) => kernel.set(index, &offset.to_le_bytes(), Some(&memory)),
         None => kernel.set(index, &address.to_le_bytes(), None),
@@ -123,7 +124,12 @@ fn set_address(kernel: &Handle<Kernel>, index: u32, address: u64) -> Result<()> 
 #[entry_point(clSetKernelArgSVMPointer)]
 fn set_svm_pointer(kernel: &Handle<Kernel>, index: u32, pointer: *const c_void) -> Result<()> {
     super::svm::check_support(&kernel.program.context)?;
-    set_address(kernel, index, pointer as u64)
+    set_address(kernel, index, pointer as u64, cl::CL_INVALID_ARG_VALUE)
+}
+
+#[entry_point(clSetKernelArgDevicePointerEXT)]
+fn set_device_pointer(kernel: &Handle<Kernel>, index: u32, address: u64) -> Result<()> {
+    set_address(kernel, index, address, cl::CL_INVALID_ARG_INDEX)
 }
 
 /// # Safety

@@ -108,7 +108,6 @@ impl Device {
             sub_group_progress: *driver == Driver::Nvidia,
             images: features.unformatted_image_writes,
             read_write_images: features.unformatted_image_writes && features.unformatted_image_reads,
-            svm_atomics: self.has_fine_grained_svm(),
             push_constant_bytes: limits.push_constant_bytes.min(MOST_PUSHED_BYTES as u32),
             local_memory_bytes: limits.shared_memory_bytes,
             max_group_size: self.largest_group(),

@@ -28,11 +28,25 @@ impl NdRange {
     }
 
     pub fn is_uniform(&self) -> bool {
-        (0..3).all(|axis| self.global[axis].is_multiple_of(self.group[axis].into()))
+        (0..3).all(|axis| self.divides(axis))
     }
 
     pub fn group_count(&self, axis: usize) -> u64 {
         self.global[axis].div_ceil(self.group[axis].into())
+    }
+
+    /// Enough groups of the full size to cover the range.
+    pub fn cover(&self) -> Part {
+        Part {
+            first_item: [0; 3],
+            first_group: [0; 3],
+            group: self.group,
+            count: from_fn(|axis| self.group_count(axis)),
+        }
+    }
+
+    pub fn divides(&self, axis: usize) -> bool {
+        self.global[axis].is_multiple_of(self.group[axis].into())
     }
 
     /// The whole groups, and the remainder on each combination of axes.
@@ -103,38 +117,39 @@ impl Part {
     }
 }
 
-/// A group size of at most `target` items, a power of two, whose side on each axis is what `fit` makes of the global
-/// size and the room left. Rows stay long enough for coalesced accesses, and are stacked for locality.
-fn shape(global: [u64; 3], target: u32, limits: [u32; 3], fit: impl Fn(u64, u32) -> u32) -> [u32; 3] {
+/// A group size of at most `target` items, whose side on each axis is what `fit` makes of the axis and the room left.
+/// Rows stay long enough for coalesced accesses, and are stacked for locality.
+fn shape(target: u32, limits: [u32; 3], fit: impl Fn(usize, u32) -> u32) -> [u32; 3] {
     const ROW: u32 = 32;
-    let side = |axis: usize, room: u32| fit(global[axis], room.min(limits[axis]));
+    let side = |axis: usize, room: u32| fit(axis, room.min(limits[axis]));
     let x = side(0, target.min(ROW));
     let y = side(1, target / x);
     let z = side(2, target / (x * y));
     [side(0, target / (y * z)), y, z]
 }
 
+/// The largest power of two that divides `size` and has room.
+fn dividing_power(size: u64, room: u32) -> u32 {
+    1 << size.trailing_zeros().min(room.ilog2())
+}
+
 /// A group size that divides the global size.
 pub fn dividing_group(global: [u64; 3], target: u32, limits: [u32; 3]) -> [u32; 3] {
-    shape(global, target, limits, |size, room| {
-        let power = 1 << size.trailing_zeros().min(room.ilog2());
+    shape(target, limits, |axis, room| {
         // A power of two fills its sub-groups, and is likely to have a pipeline already.
-        let largest = || (1..=room).rfind(|&side| size.is_multiple_of(side.into())).unwrap_or(1);
+        let power = dividing_power(global[axis], room);
+        let largest = || (1..=room).rfind(|&side| global[axis].is_multiple_of(side.into())).unwrap_or(1);
         if power >= 64 || 2 * power > room { power } else { largest() }
     })
 }
 
-/// A group size for a kernel that cannot tell, and so need not have one that divides the global size.
+/// A group size for a kernel that cannot tell, in powers of two. Where it can, it leaves a remainder on the first
+/// axis alone, which a variant can cope with.
 pub fn blind_group(global: [u64; 3], target: u32, limits: [u32; 3]) -> [u32; 3] {
-    /// From this many items on, a pipeline of its own pays for a single dispatch, which can have a variant.
-    const LARGE: u64 = 1 << 16;
-    if global.iter().fold(1u64, |items, &size| items.saturating_mul(size)) >= LARGE {
-        let dividing = dividing_group(global, target, limits);
-        if 4 * dividing.iter().product::<u32>() >= target && u64::from(4 * dividing[0]) >= global[0].min(64) {
-            return dividing;
-        }
-    }
-    shape(global, target, limits, |size, room| 1 << size.min(room.into()).max(1).ilog2())
+    let within = |axis: usize, room: u32| 1 << global[axis].clamp(1, room.into()).ilog2();
+    let fit = |axis, room| if axis == 0 { within(axis, room) } else { dividing_power(global[axis], room) };
+    let ragged = shape(target, limits, fit);
+    if 4 * ragged.iter().product::<u32>() >= target { ragged } else { shape(target, limits, within) }
 }
 
 #[cfg(test)]

@@ -32,7 +32,7 @@ pub struct Launch {
     pub range: NdRange,
     pub arena: u32,
     /// With the general pipeline for each.
-    pub parts: SmallVec<[(Part, Arc<Pipeline>); 1]>,
+    parts: SmallVec<[(Part, Arc<Pipeline>); 1]>,
     steps: u64,
     printf: Option<Arc<printf::Output>>,
 }
@@ -95,7 +95,11 @@ impl Launch {
     /// Whether a variant could serve the launch.
     pub fn is_plain(&self) -> bool {
         let limits = self.module.engine.device.adapter.limits.group_count;
-        matches!(&self.parts[..], [(part, _)] if part.group == self.range.group && part.is_one_dispatch(limits))
+        (self.range.divides(0) || !self.function().shader.code.sees_groups)
+            && self.range.divides(1)
+            && self.range.divides(2)
+            && !self.parts.is_empty()
+            && self.range.cover().is_one_dispatch(limits)
             && self.range.offset == [0; 3]
             && self.steps == 1
             && self.printf.is_none()
@@ -190,10 +194,13 @@ impl Launch {
         let (slot, printf) = (encoder.slot, printed.map_or(0, |buffer| buffer.address));
         let supply =
             |parameter, bytes: &mut [u8]| self.supply(parameter, bytes, slot, constants.addresses.start, printf);
-        for (part, general) in &self.parts {
-            let pipeline = variant.map_or(general, |variant| &variant.pipeline);
+        let mut dispatch = |part: Part, pipeline: &Pipeline| {
             encoder.commands.bind(pipeline, &bindings)?;
-            shader.dispatch(encoder, pipeline, &self.range, part.share(encoder.step, self.steps), &supply)?;
+            shader.dispatch(encoder, pipeline, &self.range, part.share(encoder.step, self.steps), &supply)
+        };
+        match variant {
+            Some(variant) => dispatch(self.range.cover(), &variant.pipeline)?,
+            None => self.parts.iter().try_for_each(|(part, pipeline)| dispatch(*part, pipeline))?,
         }
 
         if !bindings.is_empty() {

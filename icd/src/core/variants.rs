@@ -123,7 +123,7 @@ impl Tuner {
         // Every replica is aligned alike, and the first always exists.
         let facts = facts(launch, 0);
         if self.state.lock().serving(&facts, launch.arena).is_none() {
-            let variant = compile(&launch.module, launch.index, &facts, launch.arena)?;
+            let variant = compile(&launch.module, launch.index, &facts, launch.arena)?()?;
             self.state.lock().candidates.push(Candidate { facts, arena: launch.arena, stage: Stage::Kept(variant) });
         }
         Ok(())
@@ -212,7 +212,8 @@ impl State {
         self.candidates.push(Candidate { facts: facts.clone(), arena, stage: Stage::Compiling });
         workers::BUILDS.spawn(move || {
             let Some(module) = module.upgrade() else { return };
-            let compiled = compile(&module, function, &facts, arena);
+            let compiled = compile(&module, function, &facts, arena).ok();
+            let compiled = compiled.and_then(|load| process::unless_exiting(load)?.ok());
             let stage = compiled.map_or(Stage::Dropped, |variant| Stage::Trial(variant, Trial::default()));
             module.functions[function].tuner.state.lock().candidates[index].stage = stage;
         });
@@ -242,7 +243,13 @@ impl State {
     }
 }
 
-fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Result<Arc<Variant>> {
+/// Runs the compiler. Returns the rest of the work, which is in the Vulkan driver.
+fn compile(
+    module: &Module,
+    function: usize,
+    facts: &Facts,
+    arena: u32,
+) -> Result<impl FnOnce() -> Result<Arc<Variant>>> {
     let (engine, signature) = (module.engine, &module.functions[function].signature);
     let request = Request {
         input: Input::Bitcode(vec![Bitcode::clone(&module.bitcode)]),
@@ -257,13 +264,12 @@ fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Resul
         log(format_args!("a variant of {} did not build: {}", signature.name, response.log));
     }
     let (code, segment) = compiled.or_fail(cl::CL_OUT_OF_RESOURCES, "a variant did not build")?;
-    let load = || {
+    Ok(move || {
         let constants = Loaded::allocate(&module.pool, &segment)?;
         constants.fill(engine, &segment, module.variables.addresses.start, constants.addresses.start)?;
         let shader = Shader::new(engine, code, &signature.arguments);
         Ok(Arc::new(Variant { pipeline: shader.pipeline(facts.group_size, arena)?, shader, constants }))
-    };
-    process::unless_exiting(load).or_fail(cl::CL_OUT_OF_RESOURCES, "the process is exiting")?
+    })
 }
 
 /// Everything that is true of a plain launch.
@@ -295,6 +301,7 @@ fn facts(launch: &Launch, slot: usize) -> Facts {
     Facts {
         group_size: launch.range.group,
         width_zeros: zeros(launch.range.global[0]),
+        ragged: !launch.range.divides(0),
         arguments: (0..count).map(argument).collect(),
         coarsen: true,
     }
@@ -307,6 +314,7 @@ fn implies(facts: &Facts, weaker: &Facts) -> bool {
     };
     facts.group_size == weaker.group_size
         && facts.width_zeros >= weaker.width_zeros
+        && facts.ragged <= weaker.ragged
         && facts.arguments.iter().zip(&weaker.arguments).all(holds)
 }
 
@@ -319,6 +327,7 @@ fn common(a: &Facts, b: &Facts) -> Facts {
     Facts {
         group_size: a.group_size,
         width_zeros: a.width_zeros.min(b.width_zeros),
+        ragged: a.ragged || b.ragged,
         arguments: a.arguments.iter().zip(&b.arguments).map(both).collect(),
         coarsen: a.coarsen && b.coarsen,
     }
