@@ -9,8 +9,8 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/KnownBits.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 using namespace llvm;
 
@@ -77,23 +77,22 @@ extern "C" void scoria_erase_opaque_types(Module *module) {
 
 // Turns the constant expressions that instructions use into instructions.
 extern "C" void scoria_expand_constant_expressions(Function *function) {
-  SetVector<Constant *> found;
-  for (Instruction &instruction : instructions(function))
-    for (Value *operand : instruction.operand_values())
-      if (auto *constant = dyn_cast<Constant>(operand))
-        if (isa<ConstantExpr>(constant) || (isa<ConstantAggregate>(constant) && constant->needsRelocation()) ||
-            constant->containsConstantExpression())
-          found.insert(constant);
-  convertUsersOfConstantsToInstructions(found.getArrayRef(), function, true, true);
+  // Each round expands the outermost level.
+  for (;;) {
+    SetVector<Constant *> found;
+    for (Instruction &instruction : instructions(function))
+      for (Value *operand : instruction.operand_values())
+        if (auto *constant = dyn_cast<Constant>(operand))
+          if (isa<ConstantExpr>(constant) || (isa<ConstantAggregate>(constant) && constant->needsRelocation()) ||
+              constant->containsConstantExpression())
+            found.insert(constant);
+    if (found.empty() || !convertUsersOfConstantsToInstructions(found.getArrayRef(), function, true, true))
+      return;
+  }
 }
 
 // Moves an instruction and those after it to a new block, which the old one branches to.
 extern "C" BasicBlock *scoria_split_block(Instruction *first) { return first->getParent()->splitBasicBlock(first); }
-
-extern "C" Function *scoria_clone_function(Function *function) {
-  ValueToValueMapTy values;
-  return CloneFunction(function, values);
-}
 
 // Replaces a division or remainder with a loop of shifts and subtractions.
 extern "C" void scoria_expand_division(BinaryOperator *operation) {

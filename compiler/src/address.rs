@@ -21,5 +21,5 @@ pub fn tag(space: Space) -> Option<u64> {
 }
 
 /// clang's layout for `spir64`, with 32-bit arithmetic on offsets and 32 bits as the natural integer.
-pub const DATA_LAYOUT: &str = "e-p:64:64:64:32-p3:64:64:64:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-\
-    v256:256-v512:512-v1024:1024-n32-G1";
+pub const DATA_LAYOUT: &str = "e-p:64:64:64:32-p1:64:64-p2:64:64-p3:64:64:64:32-p4:64:64-i64:64-v16:16-v24:32-v32:32-\
+    v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-n32-G1";

@@ -3,10 +3,10 @@
 use scoria_interface::{Goal, Input, Output, Request, Response};
 
 use crate::error::{Error, Result};
+use crate::front_end;
 use crate::llvm::Module;
 use crate::passes::lower_maths::EXACT_DIVIDE_MARK;
 use crate::pipeline::{self, Inspection};
-use crate::front_end;
 
 pub fn compile(request: &Request, inspection: &Inspection) -> Response {
     let placeholder = Ok(Output { bitcode: Default::default(), executable: None });
@@ -31,7 +31,9 @@ fn read(request: &Request, response: &mut Response) -> Result<Module> {
         }
         Input::Spirv { module, constants } => {
             let text = scoria_spirv_reader::translate(module, constants).map_err(Error::program)?;
-            Module::from_text(&text).and_then(verified).map_err(|error| Error::program(format!("bad SPIR-V: {error}")))?
+            Module::from_text(&text)
+                .and_then(verified)
+                .map_err(|error| Error::program(format!("bad SPIR-V: {error}")))?
         }
         Input::Bitcode(objects) => {
             let mut modules = objects.iter().map(|object| Module::from_bitcode(object).map_err(Error::malformed));

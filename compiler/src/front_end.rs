@@ -101,7 +101,8 @@ fn prelude(standard: Standard, device: &Capabilities) -> String {
     let mut text = String::from("#pragma clang system_header\n#define __OPENCL_VERSION__ 300\n#define __SCORIA__ 1\n");
     text += if device.images { "#define __IMAGE_SUPPORT__ 1\n" } else { "#undef __IMAGE_SUPPORT__\n" };
     // clang defines only the macros that it knows.
-    offered(standard, device).for_each(|name| write!(text, "#ifndef {name}\n#define {name} 1\n#endif\n").expect("a string"));
+    offered(standard, device)
+        .for_each(|name| write!(text, "#ifndef {name}\n#define {name} 1\n#endif\n").expect("a string"));
     let fast_fma = [("F", device.fused_fma32), ("", device.fp64 && device.fused_fma64)];
     for (suffix, _) in fast_fma.iter().filter(|(_, fused)| *fused) {
         writeln!(text, "#define FP_FAST_FMA{suffix} 1").expect("a string");

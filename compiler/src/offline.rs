@@ -51,7 +51,7 @@ pub fn run() -> Result<()> {
     if let (Some(kernel), [_, ..]) = (&arguments.kernel, &arguments.variant[..]) {
         let group_size = [0, 1, 2].map(|axis| arguments.variant.get(axis).map_or(1, |&size| size.max(1)));
         let arguments = vec![ArgumentFacts { zeros: 4, distinct: true }; 256];
-        let facts = Facts { group_size, width_zeros: 4, arguments, coarsen: true };
+        let facts = Facts { group_size, width_zeros: 4, ragged: false, arguments, coarsen: true };
         request.goal = Goal::Variant { kernel: kernel.clone(), facts };
     }
     let response = compile(&request, &arguments.inspection);
@@ -69,7 +69,8 @@ fn write(arguments: &Arguments, mut executable: Executable) -> Result<()> {
     }
     let Some(output) = &arguments.output else { return Ok(()) };
     for kernel in &executable.kernels {
-        let path = if executable.kernels.len() == 1 { output } else { &output.with_extension(format!("{}.spv", kernel.name)) };
+        let path =
+            if executable.kernels.len() == 1 { output } else { &output.with_extension(format!("{}.spv", kernel.name)) };
         let bytes: Vec<_> = kernel.code.spirv.iter().flat_map(|word| word.to_le_bytes()).collect();
         std::fs::write(path, bytes).map_err(|error| about(path, error))?;
     }

@@ -19,7 +19,8 @@ pub struct Origins(FxHashMap<Value, Vec<Origin>>);
 
 impl Origins {
     pub fn trace(function: Function) -> Self {
-        let pointers: Vec<_> = function.instructions().into_iter().filter(|value| value.ty().space().is_some()).collect();
+        let pointers: Vec<_> =
+            function.instructions().into_iter().filter(|value| value.ty().space().is_some()).collect();
         let mut origins = Self(pointers.iter().map(|&pointer| (pointer, Vec::new())).collect());
         let mut waiting: Vec<_> = pointers.into_iter().rev().collect();
         while let Some(pointer) = waiting.pop() {

@@ -66,7 +66,11 @@ impl Inspection {
         if self.dump_after.iter().any(|name| name == pass) {
             eprintln!("; After {pass}\n{module}");
         }
-        if self.verify { module.verify().map_err(|error| Error::internal(format!("after {pass}: {error}"))) } else { Ok(()) }
+        if self.verify {
+            module.verify().map_err(|error| Error::internal(format!("after {pass}: {error}")))
+        } else {
+            Ok(())
+        }
     }
 }
 

@@ -40,8 +40,6 @@ pub struct Capabilities {
     pub images: bool,
     /// Whether storage images can also be read without a format.
     pub read_write_images: bool,
-    /// Whether `memory_scope_all_devices` reaches the host: fine-grained SVM with atomics.
-    pub svm_atomics: bool,
     /// `maxPushConstantsSize`.
     pub push_constant_bytes: u32,
     /// `maxComputeSharedMemorySize`.
@@ -154,7 +152,6 @@ impl Default for Capabilities {
             sub_group_progress: true,
             images: true,
             read_write_images: true,
-            svm_atomics: false,
             push_constant_bytes: 128,
             local_memory_bytes: 48 << 10,
             max_group_size: 1024,

@@ -69,12 +69,22 @@ pub struct Argument {
 pub enum ArgumentKind {
     /// A pointer to global or constant memory.
     Buffer(AddressSpace),
-    Local { alignment: u32 },
+    Local {
+        alignment: u32,
+    },
     /// Passed by value. `integer` is set for scalar integers.
-    Value { size: u32, integer: bool },
-    Image { shape: ImageShape, access: ImageAccess },
+    Value {
+        size: u32,
+        integer: bool,
+    },
+    Image {
+        shape: ImageShape,
+        access: ImageAccess,
+    },
     Sampler,
-    Pipe { writes: bool },
+    Pipe {
+        writes: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

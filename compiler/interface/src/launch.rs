@@ -121,13 +121,16 @@ pub struct Usage {
 
 /// What holds for every launch that a variant serves.
 ///
-/// Besides the fields: the global offset is zero, the group size divides the global size, every global size is
+/// Besides the fields: the global offset is zero, the group size divides the global size (but see `ragged`), every global size is
 /// below 2^31, and the launch is a single dispatch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Facts {
     pub group_size: [u32; 3],
     /// The global size on the first axis is a multiple of `1 << width_zeros`; at most 4.
     pub width_zeros: u8,
+    /// The group size need not divide that size. Only for kernels whose general code does not see groups. The driver
+    /// rounds the number of groups up, and the code skips the excess.
+    pub ragged: bool,
     pub arguments: Vec<ArgumentFacts>,
     /// Whether the compiler may coarsen the kernel, where it sees a gain.
     pub coarsen: bool,

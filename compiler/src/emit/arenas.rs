@@ -57,11 +57,14 @@ impl Emitter<'_> {
                 let count = variable.operand(0).as_int().ok_or_else(fixed)?;
                 let offset = end.next_multiple_of(variable.alignment().into());
                 self.arenas.offsets.insert(variable, Offset { varying: None, constant: offset as i64 });
-                end = offset.saturating_add(self.module.size_of(variable.allocated_type()).saturating_mul(count).max(1));
+                end =
+                    offset.saturating_add(self.module.size_of(variable.allocated_type()).saturating_mul(count).max(1));
                 if end > MAX_PRIVATE_BYTES {
                     let name = &self.kernel.name;
                     let limit = MAX_PRIVATE_BYTES >> 20;
-                    return Err(Error::program(format!("kernel '{name}' is past the limit of {limit} MiB of private memory")));
+                    return Err(Error::program(format!(
+                        "kernel '{name}' is past the limit of {limit} MiB of private memory"
+                    )));
                 }
             }
             let element = Piece::of_width(width, 32);

@@ -19,7 +19,11 @@ impl Emitter<'_> {
             U64 => self.out.require(Capability::Int64Atomics),
             Scalar::Float(bits) => {
                 self.out.require_extension("SPV_EXT_shader_atomic_float_add");
-                self.out.require(if bits == 32 { Capability::AtomicFloat32AddEXT } else { Capability::AtomicFloat64AddEXT });
+                self.out.require(if bits == 32 {
+                    Capability::AtomicFloat32AddEXT
+                } else {
+                    Capability::AtomicFloat64AddEXT
+                });
             }
             _ => {}
         }
@@ -39,7 +43,9 @@ impl Emitter<'_> {
                 self.out.effect(Op::AtomicStore, &[pointer, scope, order, value.id]);
                 return Ok(Vec::new());
             }
-            Some(Opcode::LLVMAtomicCmpXchg) => (Op::AtomicCompareExchange, vec![on_failure, operand(2).id, operand(1).id]),
+            Some(Opcode::LLVMAtomicCmpXchg) => {
+                (Op::AtomicCompareExchange, vec![on_failure, operand(2).id, operand(1).id])
+            }
             _ => (update_op(access)?, vec![operand(1).id]),
         };
         let old = self.out.scalar(op, ty, &[&[pointer, scope, order], &operands[..]].concat());

@@ -21,14 +21,21 @@ impl Emitter<'_> {
         match Intrinsic::called_by(call) {
             Some(Intrinsic::Pushed) => self.pushed(call.ty(), constant(call, 0)?),
             Some(kind @ (Intrinsic::Op | Intrinsic::GroupOp | Intrinsic::Glsl)) => self.raw_instruction(kind, call),
-            Some(kind @ (Intrinsic::ImageRead | Intrinsic::ImageWrite | Intrinsic::ImageSample)) => self.image(kind, call),
+            Some(kind @ (Intrinsic::ImageRead | Intrinsic::ImageWrite | Intrinsic::ImageSample)) => {
+                self.image(kind, call)
+            }
             Some(kind @ (Intrinsic::ControlBarrier | Intrinsic::MemoryBarrier)) => {
                 self.code.sees_groups |= kind == Intrinsic::ControlBarrier;
                 let operands: Vec<_> = call.arguments().into_iter().map(|operand| self.part(operand).id).collect();
-                self.out.effect(if kind == Intrinsic::ControlBarrier { Op::ControlBarrier } else { Op::MemoryBarrier }, &operands);
+                self.out.effect(
+                    if kind == Intrinsic::ControlBarrier { Op::ControlBarrier } else { Op::MemoryBarrier },
+                    &operands,
+                );
                 Ok(Vec::new())
             }
-            None if call.callee().is_some_and(|it| it.name().starts_with("llvm.fmuladd")) => Ok(self.multiply_add(call)),
+            None if call.callee().is_some_and(|it| it.name().starts_with("llvm.fmuladd")) => {
+                Ok(self.multiply_add(call))
+            }
             _ => Err(Error::internal(format!("a call was not lowered: {call}"))),
         }
     }
@@ -52,7 +59,8 @@ impl Emitter<'_> {
         let lanes = lanes::of(call.ty())?;
         let ty = self.out.vector_type(lanes[0].ty, lanes.len());
         let result = self.out.result(op, ty, &operands);
-        if call.ty().is_float() && (op == Op::FDiv || (op == Op::ExtInst && number == spirv::GlslStd450Op::Fma as u32)) {
+        if call.ty().is_float() && (op == Op::FDiv || (op == Op::ExtInst && number == spirv::GlslStd450Op::Fma as u32))
+        {
             self.out.decorate(result, Decoration::NoContraction, &[]);
         }
         Ok(self.out.scatter(result, lanes[0].ty, lanes.len()))
@@ -70,7 +78,10 @@ impl Emitter<'_> {
             (Op::SDot, Op::SUDotAccSat, Capability::DotProduct),
             (Op::SDot, Op::SUDotAccSat, Capability::DotProductInput4x8BitPacked),
         ];
-        groups.into_iter().filter(|&(first, last, _)| is_between(first, last)).for_each(|(.., it)| self.out.require(it));
+        groups
+            .into_iter()
+            .filter(|&(first, last, _)| is_between(first, last))
+            .for_each(|(.., it)| self.out.require(it));
         if is_between(Op::SDot, Op::SUDotAccSat) {
             self.out.require_extension("SPV_KHR_integer_dot_product");
         }

@@ -54,7 +54,11 @@ impl Emitter<'_> {
             LLVMRealORD | LLVMRealUNO => {
                 let [a, b] = [a, b].map(|value| self.out.scalar(Op::IsNan, Scalar::Bool, &[value.id]));
                 let either = self.out.binary(Op::LogicalOr, a, b);
-                return if predicate == LLVMRealUNO { either } else { self.out.scalar(Op::LogicalNot, either.ty, &[either.id]) };
+                return if predicate == LLVMRealUNO {
+                    either
+                } else {
+                    self.out.scalar(Op::LogicalNot, either.ty, &[either.id])
+                };
             }
             LLVMRealOEQ => Op::FOrdEqual,
             LLVMRealOGT => Op::FOrdGreaterThan,

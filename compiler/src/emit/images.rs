@@ -21,7 +21,9 @@ pub type Bindings = FxHashMap<(Descriptor, Id), Id>;
 impl Emitter<'_> {
     pub fn image(&mut self, kind: Intrinsic, call: Value) -> Result<Vec<Part>> {
         let argument = image_argument(call)?;
-        let Some(ArgumentKind::Image { shape, access }) = self.kernel.arguments.get(argument as usize).map(|it| it.kind) else {
+        let Some(ArgumentKind::Image { shape, access }) =
+            self.kernel.arguments.get(argument as usize).map(|it| it.kind)
+        else {
             return Err(Error::program("an image built-in is given something that is not an image argument"));
         };
         let (component, plain) = self.component_type(call);
@@ -98,7 +100,11 @@ impl Emitter<'_> {
         let arrayed = matches!(shape, ImageShape::D1Array | ImageShape::D2Array);
         let (depth, multisampled, usage) = (0, 0, if sampled { 1 } else { 2 });
         let format = spirv::ImageFormat::Unknown as u32;
-        self.out.declare(Op::TypeImage, None, &[component, dimensions as u32, depth, arrayed.into(), multisampled, usage, format])
+        self.out.declare(
+            Op::TypeImage,
+            None,
+            &[component, dimensions as u32, depth, arrayed.into(), multisampled, usage, format],
+        )
     }
 
     fn load_descriptor(&mut self, descriptor: Descriptor, ty: Id) -> Id {
@@ -107,7 +113,8 @@ impl Emitter<'_> {
             self.out.decorate(variable, Decoration::DescriptorSet, &[0]);
             self.out.decorate(variable, Decoration::Binding, &[self.code.descriptors.len() as u32]);
             if let Descriptor::Image(index) = descriptor
-                && let ArgumentKind::Image { access: ImageAccess::Write, .. } = self.kernel.arguments[index as usize].kind
+                && let ArgumentKind::Image { access: ImageAccess::Write, .. } =
+                    self.kernel.arguments[index as usize].kind
             {
                 self.out.decorate(variable, Decoration::NonReadable, &[]);
             }

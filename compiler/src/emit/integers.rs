@@ -95,7 +95,11 @@ impl Emitter<'_> {
         }
         let top = *top;
         if parts.len() < count {
-            let fill = if signed { self.out.with_constant(Op::ShiftRightArithmetic, top, 63) } else { self.out.constant(ty, 0) };
+            let fill = if signed {
+                self.out.with_constant(Op::ShiftRightArithmetic, top, 63)
+            } else {
+                self.out.constant(ty, 0)
+            };
             parts.resize(count, fill);
         }
         if signed || to < from {

@@ -34,7 +34,9 @@ pub fn container(bits: u32) -> Scalar {
 pub fn of(ty: Type) -> Result<Vec<Lane>> {
     Ok(match ty.kind() {
         Kind::Void => Vec::new(),
-        Kind::Int(bits) => (0..bits).step_by(64).map(|at| Lane { ty: container(bits), bits: (bits - at).min(64) }).collect(),
+        Kind::Int(bits) => {
+            (0..bits).step_by(64).map(|at| Lane { ty: container(bits), bits: (bits - at).min(64) }).collect()
+        }
         Kind::Float(bits) => vec![Lane::whole(Scalar::Float(bits))],
         Kind::Pointer(space) => vec![if tag(space).is_some() { OFFSET } else { Lane::whole(U64) }],
         Kind::Vector(..) | Kind::Array(..) | Kind::Struct => {
@@ -121,7 +123,8 @@ impl Emitter<'_> {
         let mut start = 0;
         let mut take = |lane: &Lane| {
             let end = start + lane.bits;
-            let overlapping = sources.partition_point(|source| source.2 <= start)..sources.partition_point(|it| it.1 < end);
+            let overlapping =
+                sources.partition_point(|source| source.2 <= start)..sources.partition_point(|it| it.1 < end);
             let bits = self.join(&sources[overlapping], start, container(lane.bits.max(lane.ty.bits()).max(8)));
             start = end;
             self.lane_from_bits(bits, *lane)

@@ -48,7 +48,8 @@ impl Emitter<'_> {
         }
         let base = address.operand(0);
         let is_offset = address.ty().space().and_then(tag).is_some();
-        let mut offset = if is_offset { self.offset_of(base) } else { Offset { varying: Some(self.part(base)), constant: 0 } };
+        let mut offset =
+            if is_offset { self.offset_of(base) } else { Offset { varying: Some(self.part(base)), constant: 0 } };
         let (constant, terms) = self.module.decompose_address(address);
         offset.constant = offset.constant.wrapping_add(constant);
         for (index, scale) in terms {
@@ -68,7 +69,9 @@ impl Emitter<'_> {
     fn offset_of(&mut self, pointer: Value) -> Offset {
         match self.arenas.offsets.get(&pointer) {
             Some(&offset) => offset,
-            None if pointer.is_constant() => Offset { varying: None, constant: constant_address(pointer) as i64 - BIAS as i64 },
+            None if pointer.is_constant() => {
+                Offset { varying: None, constant: constant_address(pointer) as i64 - BIAS as i64 }
+            }
             None => Offset { varying: Some(self.part(pointer)), constant: 0 },
         }
     }
@@ -89,14 +92,16 @@ impl Emitter<'_> {
         let mut loaded = Vec::new();
         for (ty, start) in self.leaves(access.accessed_type(), 0) {
             let (lanes, pieces) = (lanes::of(ty)?, self.cut(access, ty, start));
-            let moved: Vec<_> = pieces.iter().flat_map(|(piece, _)| vec![Lane::whole(piece.scalar); piece.lanes]).collect();
+            let moved: Vec<_> =
+                pieces.iter().flat_map(|(piece, _)| vec![Lane::whole(piece.scalar); piece.lanes]).collect();
             if let Some(stored) = &mut stored {
                 let mut parts = self.repack(&stored.take(lanes.len()).collect::<Vec<_>>(), &lanes, &moved).into_iter();
                 for (piece, at) in pieces {
                     self.store_piece(access, piece, at, &parts.by_ref().take(piece.lanes).collect::<Vec<_>>());
                 }
             } else {
-                let parts: Vec<_> = pieces.into_iter().flat_map(|(piece, at)| self.load_piece(access, piece, at)).collect();
+                let parts: Vec<_> =
+                    pieces.into_iter().flat_map(|(piece, at)| self.load_piece(access, piece, at)).collect();
                 loaded.extend(self.repack(&parts, &moved, &lanes));
             }
         }
@@ -140,7 +145,11 @@ impl Emitter<'_> {
                 let number = self.total(Offset { varying: Some(base), constant: at as i64 });
                 let content = self.out.vector_type(piece.scalar, piece.lanes);
                 let ty = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, content);
-                return Location { pointer: self.out.result(Op::ConvertUToPtr, ty, &[number.id]), element: piece, shift: None };
+                return Location {
+                    pointer: self.out.result(Op::ConvertUToPtr, ty, &[number.id]),
+                    element: piece,
+                    shift: None,
+                };
             }
         };
         let mut offset = self.offset_of(address);
@@ -159,10 +168,12 @@ impl Emitter<'_> {
             let within = self.out.with_constant(Op::BitwiseAnd, total, width as u64 - 1);
             self.out.with_constant(Op::ShiftLeftLogical, within, 3)
         });
-        let varying = offset.varying.map(|it| self.out.with_constant(Op::ShiftRightArithmetic, it, width.ilog2().into()));
+        let varying =
+            offset.varying.map(|it| self.out.with_constant(Op::ShiftRightArithmetic, it, width.ilog2().into()));
         let index = self.total(Offset { varying, constant: offset.constant.div_euclid(width) });
         let is_block = array.class == StorageClass::Workgroup && self.device.explicit_local_layout;
-        let chain = if is_block { vec![array.variable, self.out.u32(0), index.id] } else { vec![array.variable, index.id] };
+        let chain =
+            if is_block { vec![array.variable, self.out.u32(0), index.id] } else { vec![array.variable, index.id] };
         let content = self.out.vector_type(array.element.scalar, array.element.lanes);
         let ty = self.out.pointer_type(array.class, content);
         Location { pointer: self.out.result(Op::AccessChain, ty, &chain), element: array.element, shift }

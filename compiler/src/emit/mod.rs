@@ -18,7 +18,7 @@ mod wide;
 mod writer;
 
 use rustc_hash::FxHashMap;
-use scoria_interface::{Capabilities, Code, Kernel};
+use scoria_interface::{Capabilities, Code, Kernel, Parameter};
 use spirv::{Capability, ExecutionMode, Op};
 use writer::{Id, Part, Writer};
 
@@ -84,12 +84,15 @@ impl<'a> Emitter<'a> {
             Intrinsic::called_by(it).is_some_and(Intrinsic::is_collective) || (it.address().is_some() && it.is_atomic())
         });
         let code = entry.kernel.code.clone();
+        let counts_groups =
+            (0..3).any(|it| code.uses(Parameter::GroupCount(it)) || code.uses(Parameter::EnqueuedGroupSize(it)));
+        let sees_groups = uses_sub_groups || counts_groups;
         Self {
             module: program.module,
             device: program.device,
             kernel: &entry.kernel,
             out: Writer::default(),
-            code: Code { uses_sub_groups, sees_groups: uses_sub_groups, coarsening: code.coarsening.max(1), ..code },
+            code: Code { uses_sub_groups, sees_groups, coarsening: code.coarsening.max(1), ..code },
             synchronises,
             values: FxHashMap::default(),
             labels: FxHashMap::default(),

@@ -12,6 +12,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+pub use tree::reverse_post_order;
 use tree::{Place, Tree};
 
 /// A block of the new graph.

@@ -74,7 +74,9 @@ fn check_structure(plan: &Plan) -> usize {
         open.extend(plan.nodes[node].merge.map(|merge| (node, merge)));
         deepest = deepest.max(open.len());
         let mut ways_out: Vec<_> = open.last().map(|&(_, merge)| end(merge)).into_iter().collect();
-        if let Some(&(header, Merge::Loop { merge, latch })) = open.iter().rfind(|(_, m)| matches!(m, Merge::Loop { .. })) {
+        if let Some(&(header, Merge::Loop { merge, latch })) =
+            open.iter().rfind(|(_, m)| matches!(m, Merge::Loop { .. }))
+        {
             ways_out.extend([merge, if node == latch { header } else { latch }]);
         }
         let targets = match plan.nodes[node].exit {

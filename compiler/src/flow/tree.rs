@@ -140,13 +140,15 @@ impl Tree {
     }
 }
 
-fn reverse_post_order(successors: &[Vec<usize>]) -> Vec<usize> {
+pub fn reverse_post_order(successors: &[Vec<usize>]) -> Vec<usize> {
     let mut seen = vec![false; successors.len()];
     let mut order = Vec::with_capacity(successors.len());
     let mut path = vec![(0, successors[0].iter().rev())];
     while let Some((block, rest)) = path.last_mut() {
         match rest.next() {
-            Some(&next) if !std::mem::replace(&mut seen[next], true) => path.push((next, successors[next].iter().rev())),
+            Some(&next) if !std::mem::replace(&mut seen[next], true) => {
+                path.push((next, successors[next].iter().rev()))
+            }
             Some(_) => {}
             None => {
                 order.push(*block);

@@ -79,7 +79,11 @@ impl Builder {
     }
 
     pub fn select(&self, condition: Value, then: Value, otherwise: Value) -> Value {
-        Value(ffi!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED)))
+        match condition.as_int() {
+            Some(0) => otherwise,
+            Some(_) => then,
+            None => Value(ffi!(LLVMBuildSelect(self.0, condition.0, then.0, otherwise.0, UNNAMED))),
+        }
     }
 
     pub fn cast(&self, opcode: Opcode, value: Value, to: Type) -> Value {
@@ -182,9 +186,13 @@ impl Builder {
 
     /// Inserts a copy of an instruction, with the same operands.
     pub fn copy(&self, instruction: Value) -> Value {
-        let copy = ffi!(LLVMInstructionClone(instruction.0));
-        ffi!(LLVMInsertIntoBuilder(self.0, copy));
-        Value(copy)
+        self.insert(Value(ffi!(LLVMInstructionClone(instruction.0))))
+    }
+
+    /// Inserts an instruction that is in no block.
+    pub fn insert(&self, instruction: Value) -> Value {
+        ffi!(LLVMInsertIntoBuilder(self.0, instruction.0));
+        instruction
     }
 
     pub fn phi(&self, ty: Type, incoming: &[(Value, Block)]) -> Value {

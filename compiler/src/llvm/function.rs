@@ -3,6 +3,7 @@
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBasicBlockRef;
+use rustc_hash::FxHashMap;
 
 use super::value::metadata_kind;
 use super::{Opcode, Type, Value, borrow, context, list, shim};
@@ -46,6 +47,19 @@ impl Function {
         list(ffi!(LLVMGetFirstBasicBlock(self.0.0)), LLVMGetNextBasicBlock).map(Block).collect()
     }
 
+    /// The blocks, and for each the numbers of its successors. A branch that goes one way on either side has one.
+    pub fn graph(self) -> (Vec<Block>, Vec<Vec<usize>>) {
+        let blocks = self.blocks();
+        let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+        let successors_of = |block: &Block| {
+            let mut successors: Vec<usize> = block.successors().iter().map(|successor| numbers[successor]).collect();
+            successors.dedup();
+            successors
+        };
+        let successors = blocks.iter().map(successors_of).collect();
+        (blocks, successors)
+    }
+
     pub fn entry(self) -> Block {
         Block(ffi!(LLVMGetEntryBasicBlock(self.0.0)))
     }
@@ -63,8 +77,9 @@ impl Function {
         Block(ffi!(LLVMAppendBasicBlockInContext(context(), self.0.0, c"".as_ptr())))
     }
 
-    pub fn duplicate(self) -> Function {
-        Function(Value(ffi!(shim::scoria_clone_function(self.0.0))))
+    /// Adds a block in front of the first.
+    pub fn prepend_block(self) -> Block {
+        Block(ffi!(LLVMInsertBasicBlockInContext(context(), self.entry().0, c"".as_ptr())))
     }
 
     pub fn erase(self) {

@@ -25,12 +25,12 @@ impl Value {
         Block(ffi!(LLVMGetInstructionParent(self.0)))
     }
 
-    pub fn next(self) -> Value {
-        Value(ffi!(LLVMGetNextInstruction(self.0)))
-    }
-
     pub fn erase(self) {
         ffi!(LLVMInstructionEraseFromParent(self.0));
+    }
+
+    pub fn detach(self) {
+        ffi!(LLVMInstructionRemoveFromParent(self.0));
     }
 
     /// Gives this instruction's users another value, and erases it.
@@ -180,6 +180,22 @@ impl Value {
         ffi!(LLVMGetFCmpPredicate(self.0))
     }
 
+    /// Whether an addition, subtraction, multiplication, left shift or truncation is free of signed and of unsigned
+    /// overflow.
+    pub fn never_wraps(self) -> (bool, bool) {
+        (ffi!(LLVMGetNSW(self.0)) != 0, ffi!(LLVMGetNUW(self.0)) != 0)
+    }
+
+    /// Whether the operands of an `or` have no bit in common.
+    pub fn is_disjoint(self) -> bool {
+        ffi!(LLVMGetIsDisjoint(self.0)) != 0
+    }
+
+    /// Whether the operand of a `zext` is not negative.
+    pub fn is_non_negative(self) -> bool {
+        ffi!(LLVMGetNNeg(self.0)) != 0
+    }
+
     fn fast_flags(self) -> u32 {
         if ffi!(LLVMCanValueUseFastMathFlags(self.0)) == 0 { 0 } else { ffi!(LLVMGetFastMathFlags(self.0)) }
     }
@@ -219,10 +235,6 @@ impl Value {
 
     pub fn set_metadata(self, kind: &str, node: Value) {
         ffi!(LLVMSetMetadata(self.0, metadata_kind(kind), node.0));
-    }
-
-    pub fn metadata(self, kind: &str) -> Option<Value> {
-        Value::present(ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))))
     }
 }
 

@@ -183,11 +183,6 @@ impl Value {
         ffi!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));
     }
 
-    /// The opposite of [`Value::make_internal`].
-    pub fn make_external(self) {
-        ffi!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMExternalLinkage));
-    }
-
     /// Whether a definition only serves inlining, as C's `inline` makes.
     pub fn is_inline_only(self) -> bool {
         ffi!(LLVMGetLinkage(self.0)) == LLVMLinkage::LLVMAvailableExternallyLinkage
@@ -210,10 +205,6 @@ impl Global {
 
     pub fn initialiser(self) -> Option<Value> {
         Value::present(ffi!(LLVMGetInitializer(self.0.0)))
-    }
-
-    pub fn is_constant(self) -> bool {
-        ffi!(LLVMIsGlobalConstant(self.0.0)) != 0
     }
 
     pub fn make_constant(self) {

@@ -41,7 +41,9 @@ fn updated(build: &Builder, atomic: Value, old: Value) -> Value {
     let operand = match atomic.opcode() {
         Some(Opcode::LLVMLoad) => return old,
         Some(Opcode::LLVMStore) => return atomic.operand(0),
-        Some(Opcode::LLVMAtomicCmpXchg) => return build.select(was_expected(build, atomic, old), atomic.operand(2), old),
+        Some(Opcode::LLVMAtomicCmpXchg) => {
+            return build.select(was_expected(build, atomic, old), atomic.operand(2), old);
+        }
         _ => atomic.operand(1),
     };
     let keep_if = |predicate| build.select(build.compare(predicate, old, operand), old, operand);

@@ -41,7 +41,9 @@ pub fn inline_all(program: &Program, clean_up: &str) {
             continue;
         } else {
             function.0.make_internal();
-            ["noinline", "optnone", "minsize"].into_iter().for_each(|it| function.remove_attribute(Function::ITSELF, it));
+            ["noinline", "optnone", "minsize"]
+                .into_iter()
+                .for_each(|it| function.remove_attribute(Function::ITSELF, it));
             function.add_attributes(&["alwaysinline"]);
             // To LLVM, `restrict` also means that no barrier lets another work-item's write be seen.
             (1..=function.parameters().len() as u32).for_each(|place| function.remove_attribute(place, "noalias"));

@@ -10,7 +10,9 @@ const MAX_UNROLLED: u64 = 32;
 
 pub fn run(program: &mut Program) -> Result<()> {
     for function in program.module.functions() {
-        let Some(kind) = function.name().strip_prefix("llvm.mem").and_then(|rest| rest.split('.').next()) else { continue };
+        let Some(kind) = function.name().strip_prefix("llvm.mem").and_then(|rest| rest.split('.').next()) else {
+            continue;
+        };
         for call in function.calls() {
             Transfer::of(call, kind == "set").lower(call, kind == "move");
             call.erase();

@@ -1,6 +1,6 @@
 //! Splits each access through a generic pointer, whose space could not be inferred, by the pointer's tag.
 //!
-//! Leaves: no access to the generic space, and no constant expression among the operands of instructions.
+//! Leaves: no access to the generic space.
 
 use crate::address::{TAG_SHIFT, tag};
 use crate::error::Result;

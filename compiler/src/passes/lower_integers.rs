@@ -5,6 +5,7 @@
 //!
 //! Leaves: no intrinsic of LLVM's but `fmuladd`.
 
+use rustc_hash::FxHashMap;
 use spirv::{GlslStd450Op, Op};
 
 use crate::error::{Error, Result};
@@ -14,7 +15,8 @@ use crate::llvm::{Builder, Opcode, Type, Value};
 use crate::program::Program;
 
 /// Calls that only inform the optimiser. A trap ends the work-item through the `unreachable` after it.
-const HINTS: &[&str] = &["lifetime", "assume", "experimental", "invariant", "prefetch", "sideeffect", "donothing", "trap"];
+const HINTS: &[&str] =
+    &["lifetime", "assume", "experimental", "invariant", "prefetch", "sideeffect", "donothing", "trap"];
 
 pub fn run(program: &mut Program) -> Result<()> {
     use Opcode::*;
@@ -28,7 +30,9 @@ pub fn run(program: &mut Program) -> Result<()> {
         }
     }
     for function in program.module.functions() {
-        let Some(name) = function.name().strip_prefix("llvm.").filter(|name| !name.starts_with("fmuladd")) else { continue };
+        let Some(name) = function.name().strip_prefix("llvm.").filter(|name| !name.starts_with("fmuladd")) else {
+            continue;
+        };
         let mut words = name.split('.');
         let (name, form) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
         for call in function.calls() {
@@ -45,7 +49,10 @@ pub fn run(program: &mut Program) -> Result<()> {
 
 fn lower(call: Value, name: &str, form: &str) -> Option<Value> {
     let build = Builder::before(call);
-    let operands: Vec<_> = call.arguments().into_iter().map(|operand| build.lanes(operand)).collect();
+    // A rotation is known by its equal operands, so those share their lanes.
+    let mut known = FxHashMap::default();
+    let lanes_of = |operand| known.entry(operand).or_insert_with(|| build.lanes(operand)).clone();
+    let operands: Vec<_> = call.arguments().into_iter().map(lanes_of).collect();
     let lanes = 0..operands.first()?.len();
     let operands_of = |lane: usize| operands.iter().map(|all| all[lane % all.len()]).collect::<Vec<_>>();
     if form == "with" {
@@ -79,7 +86,8 @@ fn scalar(build: &Builder, name: &str, result: Type, operands: &[Value]) -> Opti
         ("bswap", &[a]) => reverse_pieces(build, a, 8, |byte| byte),
         ("bitreverse", &[a]) => {
             let padded = build.resize(a, result.bits().next_multiple_of(32));
-            let reversed = reverse_pieces(build, padded, 32, |word| word_op(build, Intrinsic::Op, Op::BitReverse as u32, word));
+            let reversed =
+                reverse_pieces(build, padded, 32, |word| word_op(build, Intrinsic::Op, Op::BitReverse as u32, word));
             let padding = padded.ty().constant((padded.ty().bits() - result.bits()).into());
             build.resize(build.lshr(reversed, padding), result.bits())
         }
@@ -88,7 +96,9 @@ fn scalar(build: &Builder, name: &str, result: Type, operands: &[Value]) -> Opti
             build.resize(counts.reduce(|sum, count| build.add(sum, count))?, result.bits())
         }
         ("ctlz", &[a, _]) => leading_zeros(build, a),
-        ("cttz", &[a, _]) => build.resize(find_bit(build, a, GlslStd450Op::FindILsb, result.bits().into()), result.bits()),
+        ("cttz", &[a, _]) => {
+            build.resize(find_bit(build, a, GlslStd450Op::FindILsb, result.bits().into()), result.bits())
+        }
         ("ptrmask", &[pointer, mask]) => {
             let mask = build.cast(Opcode::LLVMSExt, mask, Type::int(64));
             let cleared = build.and(build.pointer_bits(pointer), build.xor(mask, Value::u64(u64::MAX)));
@@ -165,9 +175,10 @@ fn pieces(build: &Builder, value: Value, bits: u32) -> impl DoubleEndedIterator<
 
 fn reverse_pieces(build: &Builder, value: Value, bits: u32, map: impl Fn(Value) -> Value) -> Value {
     let ty = value.ty();
-    let placed = pieces(build, value, bits).rev().zip(0..).map(|(piece, index)| {
-        build.shl(build.resize(map(piece), ty.bits()), ty.constant(index * i64::from(bits)))
-    });
+    let placed = pieces(build, value, bits)
+        .rev()
+        .zip(0..)
+        .map(|(piece, index)| build.shl(build.resize(map(piece), ty.bits()), ty.constant(index * i64::from(bits))));
     placed.reduce(|a, b| build.or(a, b)).expect("an integer has a bit")
 }
 

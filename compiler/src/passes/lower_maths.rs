@@ -37,7 +37,8 @@ fn type_name(ty: Type) -> String {
 
 fn lower(program: &mut Program, instruction: Value) -> Result<bool> {
     use Opcode::*;
-    let conversion = |name| format!("{name}_{}_{}", type_name(instruction.operand(0).ty()), type_name(instruction.ty()));
+    let conversion =
+        |name| format!("{name}_{}_{}", type_name(instruction.operand(0).ty()), type_name(instruction.ty()));
     let (name, operands) = match instruction.opcode().expect("an instruction") {
         LLVMFDiv => ("fdiv".to_owned(), instruction.operands().collect()),
         LLVMFRem => ("frem".to_owned(), instruction.operands().collect()),
@@ -59,12 +60,13 @@ fn lower(program: &mut Program, instruction: Value) -> Result<bool> {
         let symbol = choose(program, name, operands[0].ty(), instruction.may_approximate())?;
         Ok(call_by_lane(instruction, &symbol, result, &operands))
     };
-    let result = if let (Kind::Struct, &[fraction, exponent]) = (instruction.ty().kind(), &instruction.ty().members()[..]) {
-        let parts = [call(&format!("{name}_fraction"), fraction)?, call(&format!("{name}_exponent"), exponent)?];
-        Builder::before(instruction).aggregate(instruction.ty(), &parts)
-    } else {
-        call(&name, instruction.ty())?
-    };
+    let result =
+        if let (Kind::Struct, &[fraction, exponent]) = (instruction.ty().kind(), &instruction.ty().members()[..]) {
+            let parts = [call(&format!("{name}_fraction"), fraction)?, call(&format!("{name}_exponent"), exponent)?];
+            Builder::before(instruction).aggregate(instruction.ty(), &parts)
+        } else {
+            call(&name, instruction.ty())?
+        };
     instruction.replace(result);
     Ok(true)
 }

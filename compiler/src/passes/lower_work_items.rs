@@ -76,7 +76,9 @@ impl Launch<'_> {
             1 => builtin(Builtin::LocalId, 0, size_limit),
             2 => self.counted_from(Parameter::FirstGroup(axis), builtin(Builtin::GroupId, 0, self.max_groups(axis))),
             3 => self.global_size(axis),
-            4 | 5 if self.uniform => known(known_size).unwrap_or_else(|| builtin(Builtin::GroupSize, 1, size_limit + 1)),
+            4 | 5 if self.uniform => {
+                known(known_size).unwrap_or_else(|| builtin(Builtin::GroupSize, 1, size_limit + 1))
+            }
             4 => builtin(Builtin::GroupSize, 1, size_limit + 1),
             5 => known(known_size).unwrap_or_else(|| self.small(Parameter::EnqueuedGroupSize(axis), size_limit + 1)),
             6 if self.facts.is_some() => self.small(Parameter::GroupCount(axis), self.max_groups(axis) + 1),
@@ -95,8 +97,8 @@ impl Launch<'_> {
 
     fn global_size(&self, axis: u8) -> Value {
         let Some(facts) = self.facts else { return self.large(Parameter::GlobalSize(axis)) };
-        let width_zeros = if axis == 0 { facts.width_zeros.into() } else { 0 };
-        let zeros = facts.group_size[usize::from(axis)].trailing_zeros().max(width_zeros);
+        let zeros =
+            if axis == 0 { facts.width_zeros.into() } else { facts.group_size[usize::from(axis)].trailing_zeros() };
         self.build.and(self.small(Parameter::GlobalSize(axis), SPAN), Value::u64(u64::MAX << zeros))
     }
 

@@ -17,14 +17,18 @@ pub fn run(program: &mut Program) -> Result<()> {
     for entry in &program.entries {
         let arguments = entry.kernel.arguments.iter().zip(0..);
         let apart = arguments.filter(|&(it, index)| it.is_restrict || program.argument_facts(index as usize).distinct);
-        let apart: Vec<_> = apart.map(|(_, index)| (Origin::Parameter(Parameter::Argument(index)), scope(index))).collect();
+        let apart: Vec<_> =
+            apart.map(|(_, index)| (Origin::Parameter(Parameter::Argument(index)), scope(index))).collect();
         if apart.is_empty() {
             continue;
         }
         let (origins, mut marks) = (Origins::trace(entry.function), FxHashMap::default());
         for access in entry.function.instructions() {
-            let Some(address) = access.address().filter(|_| !access.is_atomic() && !access.is_volatile()) else { continue };
-            let (inside, outside) = *marks.entry(origins.of(address)).or_insert_with_key(|origins| scopes(origins, &apart));
+            let Some(address) = access.address().filter(|_| !access.is_atomic() && !access.is_volatile()) else {
+                continue;
+            };
+            let (inside, outside) =
+                *marks.entry(origins.of(address)).or_insert_with_key(|origins| scopes(origins, &apart));
             inside.inspect(|&list| access.set_metadata("alias.scope", list));
             outside.inspect(|&list| access.set_metadata("noalias", list));
         }
@@ -38,6 +42,7 @@ fn scopes(origins: &[Origin], apart: &[(Origin, Value)]) -> (Option<Value>, Opti
         return (None, None);
     }
     let (inside, outside): (Vec<_>, Vec<_>) = apart.iter().partition(|(origin, _)| origins.contains(origin));
-    let list = |part: &[(Origin, Value)]| Value::metadata_node(&part.iter().map(|&(_, scope)| scope).collect::<Vec<_>>());
+    let list =
+        |part: &[(Origin, Value)]| Value::metadata_node(&part.iter().map(|&(_, scope)| scope).collect::<Vec<_>>());
     ((inside.len() == origins.len()).then(|| list(&inside)), (!outside.is_empty()).then(|| list(&outside)))
 }

@@ -1,6 +1,6 @@
 //! Gives each kernel's local variables their offsets in its arena.
 //!
-//! Needs: no constant expressions among the operands of instructions.
+//! Leaves: no constant expressions among the operands of instructions, but for the addresses of those variables.
 
 use std::cmp::Reverse;
 
@@ -12,11 +12,13 @@ use crate::program::Program;
 
 pub fn run(program: &mut Program) -> Result<()> {
     let module = program.module;
-    let alignment = |variable: &Global| u64::from(variable.0.alignment().max(module.alignment_of(variable.content_type())));
+    let alignment =
+        |variable: &Global| u64::from(variable.0.alignment().max(module.alignment_of(variable.content_type())));
     let mut variables: Vec<_> = module.globals().into_iter().filter(|global| global.space() == Space::Local).collect();
     // The most aligned go first, which leaves the least padding.
     variables.sort_by_key(|variable| Reverse(alignment(variable)));
     for entry in &mut program.entries {
+        entry.function.expand_constant_expressions();
         let is_here = |user: &Value| user.is_instruction() && user.block().function() == entry.function;
         let (mut end, mut offsets) = (0u64, Vec::new());
         for variable in variables.iter().filter(|variable| variable.0.users().iter().any(is_here)) {

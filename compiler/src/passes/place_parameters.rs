@@ -18,7 +18,8 @@ pub fn run(program: &mut Program) -> Result<()> {
         let reads: Vec<_> = instructions.filter_map(|call| Some((call, parameter_read_by(call)?))).collect();
         assign_slots(entry, reads.iter().map(|&(_, (parameter, _))| parameter), program.device.push_constant_bytes);
         let code = &entry.kernel.code;
-        let offset_in = |slots: &[Slot], parameter| slots.iter().find(|it| it.parameter == parameter).map(|it| it.offset);
+        let offset_in =
+            |slots: &[Slot], parameter| slots.iter().find(|it| it.parameter == parameter).map(|it| it.offset);
         let pushed = |build: &Builder, ty, offset| Intrinsic::Pushed.call(build, ty, &[Value::u32(offset)]);
         let spilled = |build: &Builder, parameter, offset| {
             let block = pushed(build, Type::pointer(Space::Constant), offset_in(&code.pushed, Parameter::Spilled)?);

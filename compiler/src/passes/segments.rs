@@ -28,7 +28,7 @@ pub fn place_variables(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
-/// Needs: no constant expressions among the operands of instructions.
+/// Needs: no global within a constant expression that an instruction uses.
 pub fn place_constants(program: &mut Program) -> Result<()> {
     let is_argument = |global: &Global| program.entries.iter().flat_map(|it| &it.in_place).any(|it| it.0 == *global);
     let is_used = |global: &Global| global.0.users().into_iter().any(Value::is_instruction);
@@ -49,7 +49,8 @@ pub fn replace_globals(start: Value, mut address: impl FnMut(&Builder, Global) -
     let (build, mut known) = (Builder::before(start), FxHashMap::default());
     for instruction in start.block().function().instructions() {
         instruction.map_operands(|operand| {
-            let replacement = operand.as_global().and_then(|it| *known.entry(it).or_insert_with(|| address(&build, it)));
+            let replacement =
+                operand.as_global().and_then(|it| *known.entry(it).or_insert_with(|| address(&build, it)));
             replacement.unwrap_or(operand)
         });
     }

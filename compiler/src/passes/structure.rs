@@ -4,12 +4,12 @@
 //!
 //! Leaves: each entry's blocks listed in order with their merges. No later pass may change a branch.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::optimise::run_on_functions;
 use crate::error::Result;
 use crate::flow::{self, Exit, Node, Test};
-use crate::llvm::{Block, Builder, Function, Type, Value};
+use crate::llvm::{Block, Builder, Function, Opcode, Type, Value};
 use crate::program::Program;
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub fn run(program: &mut Program) -> Result<()> {
 /// Gives each way to the kernel's end its own return, so that none has to be carried past other code.
 fn separate_returns(function: Function) {
     let is_bare = |block: Block| block.successors().is_empty() && block.instructions().nth(1).is_none();
-    let mut taken = rustc_hash::FxHashSet::default();
+    let mut taken = FxHashSet::default();
     for block in function.blocks() {
         for (successor, index) in block.successors().into_iter().zip(0..) {
             if is_bare(successor) && !taken.insert(successor) {
@@ -59,30 +59,30 @@ fn demote(function: Function) {
     // The entry block dominates all others in any arrangement.
     for block in function.blocks().into_iter().skip(1) {
         for value in block.instructions().collect::<Vec<_>>() {
-            let mut outside = value.users();
-            outside.retain(|user| user.block() != block);
-            if outside.is_empty() {
-                continue;
+            if value.users().iter().any(|user| user.block() != block) {
+                pass_through(value, variables.alloca(value.ty()));
             }
-            let variable = variables.alloca(value.ty());
-            Builder::before(block.terminator()).store(value, variable);
-            for user in outside {
-                let load = || Builder::before(user).load(value.ty(), variable);
-                user.map_operands(|operand| if operand == value { load() } else { operand });
+        }
+    }
+}
+
+/// Stores a value in a variable, from which its users in other blocks then load it.
+pub fn pass_through(value: Value, variable: Value) {
+    let (home, users) = (value.block(), value.users());
+    Builder::before(home.terminator()).store(value, variable);
+    for user in users {
+        let incoming = if user.is(Opcode::LLVMPHI) { user.incoming() } else { Vec::new() };
+        for (_, index) in user.operands().zip(0..).filter(|&(operand, _)| operand == value) {
+            let place = incoming.get(index as usize).map_or(user, |(_, from)| from.terminator());
+            if place.block() != home {
+                user.set_operand(index, Builder::before(place).load(value.ty(), variable));
             }
         }
     }
 }
 
 fn rewire(function: Function) -> Vec<(Block, Option<Merge>)> {
-    let originals = function.blocks();
-    let numbers: FxHashMap<_, _> = originals.iter().copied().zip(0..).collect();
-    let successors_of = |block: &Block| {
-        let mut successors: Vec<usize> = block.successors().iter().map(|successor| numbers[successor]).collect();
-        successors.dedup();
-        successors
-    };
-    let successors: Vec<_> = originals.iter().map(successors_of).collect();
+    let (originals, successors) = function.graph();
     let plan = flow::plan(&successors);
 
     let choice = Builder::before(function.entry().start()).alloca(Type::int(32));

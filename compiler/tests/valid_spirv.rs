@@ -1,0 +1,116 @@
+//! Compiles every kernel test offline, checking the IR after each pass, and has `spirv-val` check the modules.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+fn compile(source: &Path, arguments: &[&str], folder: &Path) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_scoria-cc"));
+    command.arg(source).args(arguments).arg("--verify").arg("-o").arg(folder.join("out.spv"));
+    command.output().expect("scoria-cc starts")
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).expect("a folder").map(|entry| entry.expect("an entry").path())
+}
+
+/// Gives the disassembly of each module.
+fn compile_and_validate(source: &Path, arguments: &[&str]) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let built = compile(source, arguments, folder.path());
+    assert!(built.status.success(), "{source:?} {arguments:?}: {}", String::from_utf8_lossy(&built.stderr));
+    let check = |module: PathBuf| {
+        let flags = ["--target-env", "vulkan1.2", "--scalar-block-layout", "--workgroup-scalar-block-layout"];
+        let checked = Command::new("spirv-val").args(flags).arg(&module).output().expect("spirv-tools is installed");
+        assert!(checked.status.success(), "{source:?} {arguments:?}: {}", String::from_utf8_lossy(&checked.stderr));
+        String::from_utf8(Command::new("spirv-dis").arg(module).output().unwrap().stdout).unwrap()
+    };
+    let modules: Vec<_> = entries(folder.path()).map(check).collect();
+    assert!(!modules.is_empty(), "{source:?} has no kernel");
+    modules
+}
+
+fn check_kernel_tests(arguments: &[&str], wanted: impl Fn(&str) -> bool) {
+    let groups = entries(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance/kernels"));
+    let mut checked = 0;
+    for path in groups.filter(|group| !group.ends_with("refused")).flat_map(|group| entries(&group)) {
+        let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
+        if path.extension().is_some_and(|extension| extension == "cl") && wanted(&text) {
+            let options = text.lines().find_map(|line| line.strip_prefix("//! options ")).unwrap_or_default();
+            compile_and_validate(&path, &[&["--options", options], arguments].concat());
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}
+
+fn with_source<T>(text: &str, check: impl FnOnce(&Path) -> T) -> T {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a kernel.cl");
+    fs::write(&path, text).unwrap();
+    check(&path)
+}
+
+#[test]
+fn general_code_is_valid() {
+    check_kernel_tests(&[], |_| true);
+}
+
+#[test]
+fn local_memory_as_words_is_valid() {
+    check_kernel_tests(&["--no-explicit-layout"], |text| text.contains("local "));
+}
+
+#[test]
+fn variants_are_valid() {
+    check_kernel_tests(&["--kernel", "k", "--variant", "64"], |text| text.contains("void k("));
+}
+
+#[test]
+fn plain_kernels_get_128_bit_accesses() {
+    let bodies = [
+        "int i = get_global_id(0); if (i < n - 1) y[i] = x[i] * 3;",
+        "for (uint i = get_global_id(0); i < n - 1; i += get_global_size(0)) y[i] += x[i];",
+        "size_t i = get_global_id(1) * n + get_global_id(0); y[i] = x[i + n] - x[i];",
+        "int i = get_group_id(0) * get_local_size(0) + get_local_id(0); y[i] = x[i] + i / n;",
+    ];
+    for (body, ty) in bodies.into_iter().flat_map(|body| ["uchar", "float"].map(|ty| (body, ty))) {
+        let source = format!("kernel void k(global {ty} *y, global const {ty} *x, int n) {{ {body} }}");
+        let module =
+            with_source(&source, |path| compile_and_validate(path, &["--kernel", "k", "--variant", "128"])).remove(0);
+        for access in ["OpLoad %v4uint", "OpStore"] {
+            assert!(
+                module.lines().any(|line| line.contains(access) && line.ends_with("Aligned 16")),
+                "{source}\n{module}"
+            );
+        }
+    }
+}
+
+#[test]
+fn refusals_name_their_cause() {
+    let doubling: String =
+        (1..40).map(|n| format!("int f{n}(int x) {{ return f{0}(x) + f{0}(x + 1); }}\n", n - 1)).collect();
+    let cases = [
+        (
+            "int f(int x) { return x ? f(x - 1) : 0; } kernel void k(global int *p) { *p = f(*p); }".into(),
+            "'f' is recursive",
+        ),
+        ("int f(int); kernel void k(global int *p) { *p = f(*p); }".into(), "undefined function 'f'"),
+        ("extern constant int t; kernel void k(global int *p) { *p = t; }".into(), "undefined variable 't'"),
+        ("kernel void k(global int *p) { int a[1 << 26]; a[p[0]] = 1; *p = a[p[1]]; }".into(), "MiB of private memory"),
+        (
+            format!("int f0(int x) {{ return x; }}\n{doubling} kernel void k(global int *p) {{ *p = f39(*p); }}"),
+            "when inlined",
+        ),
+        (
+            format!("kernel void k(global int *p) {{ *p = {}1{}; }}", "(".repeat(5000), ")".repeat(5000)),
+            "nesting level",
+        ),
+    ];
+    for (source, cause) in cases {
+        let built = with_source(&source, |path| compile(path, &[], path.parent().unwrap()));
+        let log = String::from_utf8_lossy(&built.stderr);
+        assert!(built.status.code() == Some(1) && log.contains(cause), "expected '{cause}' in: {log}");
+    }
+}
