@@ -91,7 +91,7 @@ pub fn require(present: bool, feature: &str) -> Result {
 
 /// Fails with the number of differing elements and the first few of them.
 pub fn compare<T: PartialEq + Debug>(actual: &[T], expected: &[T]) -> Result {
-    compare_by(actual, expected, |a, e| a == e)
+    if actual == expected { Ok(()) } else { compare_by(actual, expected, |a, e| a == e) }
 }
 
 /// Like [`compare`], allowing an error of `tolerance` relative to the expected value, or to 1 if that is larger.

@@ -9,8 +9,10 @@ pub mod process;
 pub mod random;
 pub mod run;
 mod session;
+pub mod soak;
 pub mod suite;
 mod ttl;
+mod usage;
 pub mod worker;
 
 pub use error::{Error, Result, compare, compare_by, compare_near, is_near, require};

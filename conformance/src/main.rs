@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use scoria_conformance::{Result, Target, bench, run, suite};
+use scoria_conformance::{Result, Session, Target, bench, run, soak, suite};
 
 /// Tests and measures any OpenCL platform, through the system's ICD loader.
 #[derive(Parser)]
@@ -28,6 +28,17 @@ enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+    /// Compile every kernel test into a pipeline, and run none
+    Compile(suite::runner::Running),
+    /// Run many commands and builds, and check that memory, descriptors and threads stay flat
+    Soak {
+        #[command(flatten)]
+        target: Target,
+        #[command(flatten)]
+        load: soak::Load,
+    },
+    #[command(hide = true)]
+    CompileWorker(Target),
     #[command(hide = true)]
     TestWorker(Target),
     #[command(hide = true)]
@@ -42,6 +53,9 @@ fn run(command: Command) -> Result<bool> {
         Command::Run { subset, options } => run::run(&subset, &options),
         Command::Apps(options) => run::run("apps", &options),
         Command::Report { files } => run::compare_results(&files).map(|()| true),
+        Command::Compile(running) => suite::kernel::compile_all(&running),
+        Command::Soak { target, load } => soak::run(&Session::open(&target)?, load).map(|()| true),
+        Command::CompileWorker(target) => suite::runner::serve_with(&target, suite::kernel::compile).map(|()| true),
         Command::TestWorker(target) => suite::runner::serve(&target).map(|()| true),
         Command::BenchWorker(target) => bench::serve(&target).map(|()| true),
     }

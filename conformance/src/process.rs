@@ -135,3 +135,14 @@ pub fn pool<T: Send, R: Send>(
         results.into_iter().for_each(report);
     });
 }
+
+/// Runs `work` on `count` threads at once, each with its index, and returns the first error.
+pub fn on_threads(count: usize, work: impl Fn(usize) -> crate::Result + Sync) -> crate::Result {
+    thread::scope(|scope| {
+        let work = &work;
+        let threads: Vec<_> = (0..count).map(|index| scope.spawn(move || work(index))).collect();
+        threads
+            .into_iter()
+            .try_for_each(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}

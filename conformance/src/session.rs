@@ -60,6 +60,11 @@ impl Session {
         require(self.device.has(feature), feature)
     }
 
+    /// Skips the test unless the device has shared virtual memory.
+    pub fn require_svm(&self) -> Result {
+        require(self.device.info::<u64>(CL_DEVICE_SVM_CAPABILITIES)? != 0, "SVM")
+    }
+
     /// Whether the platform is Scoria, which promises some things that the specification does not.
     pub fn is_scoria(&self) -> bool {
         self.device.platform().is_ok_and(|platform| platform.name() == "Scoria")

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 
 use super::object::{c_string, object};
 use super::sys::*;
-use crate::{Error, Result, call};
+use crate::{Error, Result, call, ensure};
 
 object!(
     #[derive(Clone, Copy)]
@@ -47,11 +47,17 @@ impl Platform {
         Ok(handles.into_iter().map(Device).collect())
     }
 
-    /// The address of an extension's function, or null.
-    pub fn extension_function(&self, name: &str) -> Result<*mut c_void> {
-        let name = c_string(name)?;
+    /// An extension's function.
+    ///
+    /// # Safety
+    /// `F` is the function's pointer type.
+    pub unsafe fn function<F>(&self, name: &str) -> Result<F> {
+        let text = c_string(name)?;
         // SAFETY: the name is a C string.
-        Ok(unsafe { clGetExtensionFunctionAddressForPlatform(self.0, name.as_ptr()) })
+        let address = unsafe { clGetExtensionFunctionAddressForPlatform(self.0, text.as_ptr()) };
+        ensure!(!address.is_null(), "the platform has no {name}");
+        // SAFETY: this function's contract.
+        Ok(unsafe { std::mem::transmute_copy(&address) })
     }
 }
 

@@ -3,6 +3,7 @@
 //! Arguments reach the platform unchecked wherever that is memory-safe, so tests can provoke its error codes.
 
 mod code;
+mod command_buffer;
 mod context;
 mod device;
 mod event;
@@ -15,6 +16,7 @@ pub mod sys;
 mod transfer;
 
 pub use code::Code;
+pub use command_buffer::CommandBuffer;
 pub use context::Context;
 pub use device::{Device, Platform};
 pub use event::Event;

@@ -1,19 +1,24 @@
 //! Our own tests. A name is a path of groups, such as `api/buffer/fill`.
 
 mod api;
-pub mod kernel;
 pub mod builtins;
+pub mod kernel;
+mod litmus;
+mod model;
 pub mod runner;
 mod spirv;
 mod tiles;
 
-use crate::{Result, Session};
+use crate::{Result, Session, soak};
 
 /// Every test.
 pub fn all() -> Suite {
     let mut suite = Suite::default();
     api::register(&mut suite);
     kernel::register(&mut suite);
+    litmus::register(&mut suite);
+    model::register(&mut suite);
+    suite.add("soak/short", |s| soak::run(s, soak::Load { commands: 20_000, rounds: 100, threads: 4 }));
     builtins::register(&mut suite);
     spirv::register(&mut suite);
     tiles::register(&mut suite);

@@ -1,16 +1,73 @@
-//! Tests of the host API.
+//! Tests of the host API, with the error code for each misuse.
+
+mod argument;
+mod buffer;
+mod command_buffer;
+mod context;
+mod device;
+mod event;
+mod image;
+mod launch;
+mod link;
+mod map;
+mod program;
+mod queue;
+mod source;
+mod svm;
+mod transfer;
+
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
 
 use super::Suite;
-use crate::{Result, Session, add_tests, compare, random};
+use crate::cl::{Kernel, Program};
+use crate::{Error, Result, Session, compare};
 
 pub fn register(suite: &mut Suite) {
-    add_tests!(suite, "api/launch", [adds_vectors]);
+    let groups = [
+        device::register,
+        context::register,
+        queue::register,
+        buffer::register,
+        transfer::register,
+        map::register,
+        image::register,
+        svm::register,
+        event::register,
+        program::register,
+        link::register,
+        source::register,
+        argument::register,
+        launch::register,
+        command_buffer::register,
+    ];
+    groups.iter().for_each(|register| register(suite));
 }
 
-fn adds_vectors(s: &Session) -> Result {
-    let data: Vec<u32> = random::bits(&mut s.rng(), 1000);
-    let kernel = s.kernel("kernel void k(global uint *v, uint add) { v[get_global_id(0)] += add; }", "")?;
-    let buffer = s.upload(&data)?;
-    s.queue.run(&kernel, data.len(), &[&buffer, &7u32])?;
-    compare(&s.read::<u32>(&buffer)?, &data.iter().map(|v| v.wrapping_add(7)).collect::<Vec<_>>())
+/// How long a test waits for something that should happen at once.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// How long a test watches for something that should not happen.
+const MOMENT: Duration = Duration::from_millis(30);
+
+/// What a callback sent.
+fn received<T>(receiver: &Receiver<T>) -> Result<T> {
+    receiver.recv_timeout(PATIENCE).map_err(|_| Error::failed("the callback was not called"))
+}
+
+/// A kernel whose result depends on the order of its launches. [`step`] is its model.
+const STEP: &str = "kernel void k(global uint *v, uint add) { v[get_global_id(0)] = v[get_global_id(0)] * 31 + add; }";
+
+fn step_kernel(s: &Session) -> Result<Kernel> {
+    s.kernel(STEP, "")
+}
+
+fn step(values: &mut [u32], add: u32) {
+    values.iter_mut().for_each(|value| *value = value.wrapping_mul(31).wrapping_add(add));
+}
+
+/// Runs the program's `k(global int *out)` as one work-item, and checks what it stores.
+fn expect_output(s: &Session, program: &Program, expected: &[i32]) -> Result {
+    let out = s.zeros::<i32>(expected.len())?;
+    s.queue.run(&program.kernel("k")?, 1, &[&out])?;
+    compare(&s.read(&out)?, expected)
 }

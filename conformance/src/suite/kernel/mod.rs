@@ -8,13 +8,14 @@ use case::{Argument, Case};
 use values::Values;
 
 use super::Suite;
+use super::runner::{Running, run_in_workers};
 use crate::capture::capture_stdout;
 use crate::cl::sys::CL_BUILD_PROGRAM_FAILURE;
 use crate::cl::{Bytes, Code, Kernel, Local, Mem, Null};
 use crate::{Error, Result, Session, compare, ensure, fail};
 
 /// Each test's name and source.
-pub const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
 /// Follows every buffer, to catch stores past its end.
 const GUARD: [u8; 64] = [0xA5; 64];
@@ -25,16 +26,23 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-fn run(s: &Session, source: &str) -> Result {
+/// Gives nothing for a source that fails to build, as it should.
+fn build(s: &Session, source: &str) -> Result<Option<(Case, Kernel)>> {
     let case = Case::parse(source)?;
     case.needs.iter().try_for_each(|feature| s.require(feature))?;
-    let built = s.kernel(source, &case.options);
-    if let Some(text) = &case.fails {
-        return expect_failure(built, text);
+    match (s.kernel(source, &case.options), &case.fails) {
+        (built, None) => Ok(Some((case, built?))),
+        (Err(Error::Build { code: Code(CL_BUILD_PROGRAM_FAILURE), log }), Some(text)) if log.contains(text) => Ok(None),
+        (Err(error), Some(text)) => Err(error.during(format!("expected a build log with {text:?}"))),
+        (Ok(_), Some(_)) => fail!("the build succeeded"),
     }
-    let kernel = built?;
+}
+
+fn run(s: &Session, source: &str) -> Result {
+    let Some((case, kernel)) = build(s, source)? else { return Ok(()) };
     let buffers = set_arguments(s, &case, &kernel)?;
-    let launch = || (0..case.launches).try_for_each(|_| s.queue.launch(&kernel, case.range)).and_then(|()| s.queue.finish());
+    let launch =
+        || (0..case.launches).try_for_each(|_| s.queue.launch(&kernel, case.range)).and_then(|()| s.queue.finish());
     if case.prints.is_empty() {
         launch()?;
     } else {
@@ -48,29 +56,21 @@ fn run(s: &Session, source: &str) -> Result {
     Ok(())
 }
 
+/// The `compile` command. Returns whether every test compiled.
+pub fn compile_all(running: &Running) -> Result<bool> {
+    run_in_workers("compile-worker", SOURCES.iter().map(|(name, _)| name.to_string()).collect(), running)
+}
+
 /// Builds a test's kernel and makes its pipeline, but runs nothing.
-pub fn compile(s: &Session, source: &str) -> Result {
-    let case = Case::parse(source)?;
-    case.needs.iter().try_for_each(|feature| s.require(feature))?;
-    let built = s.kernel(source, &case.options);
-    if let Some(text) = &case.fails {
-        return expect_failure(built, text);
-    }
-    let kernel = built?;
+pub fn compile(s: &Session, name: &str) -> Result {
+    let Some((_, source)) = SOURCES.iter().find(|(known, _)| *known == name) else { fail!("no such test") };
+    let Some((case, kernel)) = build(s, source)? else { return Ok(()) };
     let _buffers = set_arguments(s, &case, &kernel)?;
     // Enqueuing makes the pipeline, and failing the event that the launch waits for keeps it off the device.
     let (queue, gate) = (s.context.queue(s.device, 0)?, s.context.user_event()?);
     let launched = queue.after(&[&gate], |q| q.launch(&kernel, case.range));
     gate.set_status(-1)?;
     launched.map(drop)
-}
-
-fn expect_failure(built: Result<Kernel>, text: &str) -> Result {
-    match built {
-        Err(Error::Build { code: Code(CL_BUILD_PROGRAM_FAILURE), log }) if log.contains(text) => Ok(()),
-        Err(error) => Err(error.during(format!("expected a build log with {text:?}"))),
-        Ok(_) => fail!("the build succeeded"),
-    }
 }
 
 /// Returns each argument's buffer, if it is one.

@@ -1,0 +1,140 @@
+//! Shared virtual memory.
+
+use super::{step, step_kernel};
+use crate::cl::Svm;
+use crate::cl::sys::*;
+use crate::suite::Suite;
+use crate::{Result, Session, add_tests, call, compare, enqueue, ensure, ensure_eq, ensure_refused, random, require};
+
+pub fn register(suite: &mut Suite) {
+    add_tests!(
+        suite,
+        "api/svm",
+        [
+            host_pointers_in_a_kernel,
+            kernel_pointers_on_the_host,
+            copies_and_fills,
+            argument_inside_an_allocation,
+            as_a_buffer,
+            fine_grained,
+            allocation_rules,
+        ]
+    );
+}
+
+fn allocate(s: &Session, size: usize) -> Result<Svm> {
+    s.require_svm()?;
+    s.context.svm(CL_MEM_READ_WRITE, size, 0)
+}
+
+fn contents(s: &Session, svm: &Svm) -> Result<Vec<u32>> {
+    let words = s.queue.with_svm(svm, CL_MAP_READ, |words| words.to_vec())?;
+    s.queue.finish().map(|()| words)
+}
+
+/// The kernel follows pointers into a second allocation, which is not one of its arguments.
+fn host_pointers_in_a_kernel(s: &Session) -> Result {
+    let (table, cells) = (allocate(s, 8 * 64)?, allocate(s, 4 * 64)?);
+    let source = "typedef struct { global uint *cell; } Entry;
+        kernel void k(global Entry *table) { *table[get_global_id(0)].cell += get_global_id(0); }";
+    let (kernel, base) = (s.kernel(source, "")?, cells.raw());
+    s.queue.with_svm(&cells, CL_MAP_WRITE, |cells| cells.fill(1000u32))?;
+    s.queue.with_svm(&table, CL_MAP_WRITE, |table| (0..64).for_each(|i| table[i] = base as usize + 4 * (63 - i)))?;
+    // SAFETY: the value is one pointer.
+    unsafe { call!(clSetKernelExecInfo(kernel.raw(), CL_KERNEL_EXEC_INFO_SVM_PTRS, 8, (&raw const base).cast())) }?;
+    (0..2).try_for_each(|_| s.queue.run(&kernel, 64, &[&table]))?;
+    compare(&contents(s, &cells)?, &(0..64).map(|i| 1000 + 2 * (63 - i)).collect::<Vec<_>>())
+}
+
+fn kernel_pointers_on_the_host(s: &Session) -> Result {
+    let svm = allocate(s, 8 * 16)?;
+    s.queue.run(
+        &s.kernel("kernel void k(global ulong *v) { v[get_global_id(0)] = (ulong)&v[get_global_id(0)]; }", "")?,
+        16,
+        &[&svm],
+    )?;
+    let seen = s.queue.with_svm(&svm, CL_MAP_READ, |addresses: &mut [usize]| addresses.to_vec())?;
+    s.queue.finish()?;
+    compare(&seen, &(0..16).map(|i| svm.raw() as usize + 8 * i).collect::<Vec<_>>())
+}
+
+fn copies_and_fills(s: &Session) -> Result {
+    let (first, second) = (allocate(s, 4096)?, allocate(s, 4096)?);
+    let (mut model, mut seen): (Vec<u32>, _) = (random::bits(&mut s.rng(), 1024), [0u32; 1024]);
+    let pattern = [7u32, 8];
+    // SAFETY: every range lies within its allocation or array, and the copies that touch arrays block.
+    unsafe {
+        enqueue!(s.queue, clEnqueueSVMMemcpy(CL_TRUE, first.raw(), model.as_ptr().cast(), 4096))?;
+        enqueue!(s.queue, clEnqueueSVMMemFill(first.raw().byte_add(16), pattern.as_ptr().cast(), 8, 16))?;
+        s.queue.run(&step_kernel(s)?, 1024, &[&first, &2u32])?;
+        enqueue!(s.queue, clEnqueueSVMMemcpy(CL_FALSE, second.raw(), first.raw(), 4096))?;
+        enqueue!(s.queue, clEnqueueSVMMemcpy(CL_TRUE, seen.as_mut_ptr().cast(), second.raw(), 4096))?;
+        ensure_refused!(
+            enqueue!(s.queue, clEnqueueSVMMemcpy(CL_TRUE, first.raw(), first.raw().byte_add(4), 8)),
+            CL_MEM_COPY_OVERLAP
+        );
+        ensure_refused!(
+            enqueue!(s.queue, clEnqueueSVMMemFill(first.raw().byte_add(4), pattern.as_ptr().cast(), 8, 16)),
+            CL_INVALID_VALUE
+        );
+    }
+    model[4..8].copy_from_slice(&[7, 8, 7, 8]);
+    step(&mut model, 2);
+    compare(&seen, &model)
+}
+
+/// Such an argument has only its element's alignment.
+fn argument_inside_an_allocation(s: &Session) -> Result {
+    let (svm, kernel, mut model) = (allocate(s, 4 * 2048)?, step_kernel(s)?, [1u32; 2048]);
+    s.queue.with_svm(&svm, CL_MAP_WRITE_INVALIDATE_REGION, |words| words.copy_from_slice(&model))?;
+    kernel.set_arg(1, &3u32)?;
+    for first in [0, 1, 7, 1024] {
+        // SAFETY: the pointer lies within the allocation.
+        unsafe { call!(clSetKernelArgSVMPointer(kernel.raw(), 0, svm.raw().byte_add(4 * first))) }?;
+        s.queue.launch(&kernel, 1024)?;
+        step(&mut model[first..][..1024], 3);
+    }
+    compare(&contents(s, &svm)?, &model)
+}
+
+fn as_a_buffer(s: &Session) -> Result {
+    let (svm, kernel) = (allocate(s, 256)?, step_kernel(s)?);
+    // SAFETY: the allocation outlives the buffer and its commands.
+    let buffer = unsafe { s.context.buffer_over(CL_MEM_USE_HOST_PTR, 256, svm.raw()) }?;
+    ensure!(buffer.info::<bool>(CL_MEM_USES_SVM_POINTER)?);
+    s.queue.write(&buffer, 0, &[1u32; 64])?;
+    s.queue.run(&kernel, 64, &[&svm, &1u32])?;
+    s.queue.run(&kernel, 64, &[&buffer, &2u32])?;
+    compare(&contents(s, &svm)?, &[32 * 31 + 2; 64])
+}
+
+fn fine_grained(s: &Session) -> Result {
+    require(
+        s.device.info::<u64>(CL_DEVICE_SVM_CAPABILITIES)? & CL_DEVICE_SVM_FINE_GRAIN_BUFFER != 0,
+        "fine-grained SVM",
+    )?;
+    let (svm, kernel) = (s.context.svm(CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, 256, 0)?, step_kernel(s)?);
+    let words = svm.raw().cast::<[u32; 64]>();
+    for turn in 0..3u32 {
+        // SAFETY: the memory is fine-grained, and no kernel is running at either access.
+        let seen = unsafe {
+            words.write([turn; 64]);
+            s.queue.after(&[], |q| q.run(&kernel, 64, &[&svm, &5u32]))?.wait()?;
+            words.read()
+        };
+        compare(&seen, &[turn * 31 + 5; 64])?;
+    }
+    Ok(())
+}
+
+fn allocation_rules(s: &Session) -> Result {
+    ensure_eq!(allocate(s, 1)?.raw() as usize % 128, 0);
+    ensure_eq!(s.context.svm(0, 1, 64)?.raw() as usize % 64, 0);
+    for (flags, size, alignment) in [(0, 0, 0), (0, usize::MAX, 0), (0, 4, 3), (CL_MEM_SVM_ATOMICS, 4, 0)] {
+        ensure!(
+            s.context.svm(flags, size, alignment).is_err(),
+            "flags {flags:#x}, size {size}, alignment {alignment} were accepted"
+        );
+    }
+    Ok(())
+}
