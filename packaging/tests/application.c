@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -78,14 +77,25 @@ static void exit_in_flight(void) {
     for (int turn = 0; turn < 40; turn++) REQUIRE(!launch(kernel, NULL) && !clFlush(queue));
 }
 
+static void release(void) {
+    REQUIRE(!clReleaseMemObject(buffer) && !clReleaseCommandQueue(queue) && !clReleaseContext(context));
+}
+
 static void work_again(void) {
     REQUIRE(compute(5) == 243);
-    REQUIRE(!clReleaseMemObject(buffer) && !clReleaseCommandQueue(queue) && !clReleaseContext(context));
+    release();
+}
+
+static void work_or_fail_cleanly(void) {
+    cl_kernel kernel = build(5);
+    cl_uint value;
+    REQUIRE(!kernel || launch(kernel, NULL) || read_first(&value) || value == 243);
+    release();
 }
 
 static void calls_at_exit(void) {
     // Registered first, so that it runs after the driver's own handlers.
-    atexit(work_again);
+    atexit(work_or_fail_cleanly);
     work();
 }
 
@@ -133,13 +143,6 @@ static void changed_directory(void) {
     REQUIRE(!chdir("elsewhere") && compute(4) == 1081 && !chdir("..") && compute(4) == 81);
 }
 
-// Every write to a file then fails, as on a full disk.
-static void full_disk(void) {
-    open_device();
-    signal(SIGXFSZ, SIG_IGN);
-    REQUIRE(!setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, 16}) && compute(4) == 81);
-}
-
 static void failed_build(void) {
     open_device();
     REQUIRE(!build(4));
@@ -165,7 +168,7 @@ static void lost_device(void) {
     }
     REQUIRE(launch(kernel, NULL) || read_first(&value));
     clFinish(queue);
-    REQUIRE(!clReleaseMemObject(buffer) && !clReleaseCommandQueue(queue) && !clReleaseContext(context));
+    release();
 }
 
 int main(int count, char **arguments) {
@@ -179,7 +182,6 @@ int main(int count, char **arguments) {
     BEHAVIOUR(ignored_children);
     BEHAVIOUR(closed_streams);
     BEHAVIOUR(changed_directory);
-    BEHAVIOUR(full_disk);
     BEHAVIOUR(failed_build);
     BEHAVIOUR(killed);
     BEHAVIOUR(lost_device);

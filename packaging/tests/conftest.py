@@ -21,6 +21,13 @@ def run(*command: str | Path, status: int = 0, cwd: Path | None = None, **variab
     return ended.stdout
 
 
+def with_tiny_disk(folder: Path) -> list[str]:
+    """Words that run a command with an empty 4 KiB file system over `folder`, or none where that is not allowed."""
+    mount = 'mount -t tmpfs -o size=4k none "$0" && exec "$@"'
+    words = ["unshare", "--mount", "--map-root-user", "sh", "-c", mount, str(folder)]
+    return [] if subprocess.run([*words, "true"], capture_output=True).returncode else words
+
+
 def compile_c(source: str, output: Path, *flags: str) -> Path:
     run("cc", "-Wall", "-Wextra", "-Werror", "-o", output, Path(__file__).with_name(source), *flags)
     return output

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from conftest import DIST, SCORIA, compile_c, run
+from conftest import DIST, SCORIA, compile_c, run, with_tiny_disk
 
 
 @pytest.fixture(autouse=True)
@@ -88,9 +88,16 @@ def test_cache_is_private_and_its_damage_costs_only_time(application: Path) -> N
     assert run(SCORIA, "run", application, "work") == ""
 
 
-def test_full_disk_and_unwritable_cache_cost_only_time(application: Path) -> None:
-    assert run(SCORIA, "run", application, "full_disk", MESA_SHADER_CACHE_DISABLE="true") == ""
-    assert all(entry.suffix == "" for entry in cache_entries()), "a draft was left behind"
+def test_full_disk_costs_only_time(application: Path) -> None:
+    Path("cache").mkdir()
+    tiny = with_tiny_disk(Path("cache"))
+    if not tiny:
+        pytest.skip("this machine allows no private mounts")
+    fill_then_list = 'echo >cache/filler && "$@" && find cache -type f'
+    assert run(*tiny, "sh", "-c", fill_then_list, "sh", SCORIA, "run", application, "work") == "cache/filler\n"
+
+
+def test_unwritable_cache_costs_only_time(application: Path) -> None:
     assert run(SCORIA, "run", application, "work", SCORIA_CACHE_DIR="/proc/nowhere") == ""
 
 

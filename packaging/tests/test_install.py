@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, run, with_tiny_disk
 
 
 def package(pattern: str) -> Path:
@@ -26,9 +26,7 @@ def check_installation(prefix: Path, vendors: Path, scratch: Path) -> None:
     (vendors / "pocl.icd").unlink()
 
     # Where the machine allows it, an empty file system hides the checkout.
-    hidden = ["unshare", "--mount", "--map-root-user", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', str(ROOT)]
-    if ROOT in scratch.parents or run("sh", "-c", '"$@" true 2>/dev/null; echo $?', "sh", *hidden) != "0\n":
-        hidden = []
+    hidden = [] if ROOT in scratch.parents else with_tiny_disk(ROOT)
     examples = shutil.copytree(prefix / "share/doc/scoria/examples", scratch / "examples")
     make = ["make", "check", "BUILD=built"]
     run(*hidden, *make, cwd=examples, OCL_ICD_VENDORS=vendors, VK_DRIVER_FILES=lavapipe, SCORIA_CACHE="0")

@@ -23,6 +23,9 @@ pub struct Subject {
     pub platform_index: usize,
     /// The index among the devices of all platforms.
     pub overall_index: usize,
+    pub is_gpu: bool,
+    /// The index among the platform's GPUs, or among its other devices.
+    pub index_in_kind: usize,
     /// How many threads a test can keep busy without starving the others.
     pub threads: usize,
 }
@@ -33,12 +36,15 @@ impl Subject {
         let platform = device.platform()?;
         let before: Vec<_> = Platform::all()?.into_iter().take_while(|other| *other != platform).collect();
         let devices_before = before.iter().flat_map(|other| other.devices(CL_DEVICE_TYPE_ALL).unwrap_or_default());
+        let siblings = platform.devices(CL_DEVICE_TYPE_ALL)?.into_iter();
         Ok(Self {
             target: running.target.clone(),
             platform_name: platform.name(),
             device_name: device.name(),
             platform_index: before.len(),
             overall_index: devices_before.count() + running.target.device,
+            is_gpu: device.is_gpu(),
+            index_in_kind: siblings.take(running.target.device).filter(|it| it.is_gpu() == device.is_gpu()).count(),
             threads: process::cores().div_ceil(running.jobs.max(1)).max(2),
         })
     }

@@ -69,9 +69,9 @@ fn run(trial: &mut Trial, program: &Path, test: &str, selection: &[&String]) -> 
         .args(selection)
         .args(trial.arguments)
         .current_dir(program.parent().unwrap_or(program))
-        .env("CL_DEVICE_TYPE", "all")
+        .env("CL_DEVICE_TYPE", if trial.subject.is_gpu { "gpu" } else { "cpu" })
         .env("CL_PLATFORM_INDEX", trial.subject.platform_index.to_string())
-        .env("CL_DEVICE_INDEX", trial.subject.target.device.to_string())
+        .env("CL_DEVICE_INDEX", trial.subject.index_in_kind.to_string())
         .env("CL_CONFORMANCE_RESULTS_FILENAME", &results);
     let output = trial.output(command)?;
     let report: serde_json::Value =
