@@ -37,19 +37,20 @@ __TTL_INLINE void __TTL_start_export(int line, TTL_const_int_tensor_t from, TTL_
     *event = __TTL_copy(to, from, from, *event);
 }
 
-__TTL_INLINE TTL_dim_t __TTL_clamp(long value, TTL_dim_t low, TTL_dim_t high) {
-    return value < low ? low : value > high ? high : (TTL_dim_t)value;
+__TTL_INLINE TTL_dim_t __TTL_clamp(int value, int low, int high) {
+    const int raised = TTL_MAX(value, low);
+    return raised < high ? raised : high;
 }
 
 // The part of a sub-tensor that lies within its origin, relative to the sub-tensor's corner.
 __TTL_INLINE TTL_tile_t __TTL_part_within_origin(TTL_int_sub_tensor_t piece) {
     const TTL_shape_t shape = piece.tensor.shape, whole = piece.origin.shape;
     const TTL_offset_t at = piece.origin.sub_offset;
-    const TTL_dim_t x = __TTL_clamp(-(long)at.x, 0, shape.width), y = __TTL_clamp(-(long)at.y, 0, shape.height),
-                    z = __TTL_clamp(-(long)at.z, 0, shape.depth);
-    return (TTL_tile_t){TTL_create_shape(__TTL_clamp((long)whole.width - at.x, x, shape.width) - x,
-                                         __TTL_clamp((long)whole.height - at.y, y, shape.height) - y,
-                                         __TTL_clamp((long)whole.depth - at.z, z, shape.depth) - z),
+    const TTL_dim_t x = __TTL_clamp(-at.x, 0, shape.width), y = __TTL_clamp(-at.y, 0, shape.height),
+                    z = __TTL_clamp(-at.z, 0, shape.depth);
+    return (TTL_tile_t){TTL_create_shape(__TTL_clamp(whole.width - at.x, x, shape.width) - x,
+                                         __TTL_clamp(whole.height - at.y, y, shape.height) - y,
+                                         __TTL_clamp(whole.depth - at.z, z, shape.depth) - z),
                         TTL_create_offset(x, y, z)};
 }
 
@@ -64,6 +65,7 @@ __TTL_INLINE void __TTL_zero_around(TTL_int_tensor_t tensor, TTL_tile_t kept) {
     const TTL_shape_t shape = tensor.shape;
     const uint count = shape.width * shape.height * shape.depth;
     if (kept.shape.width * kept.shape.height * kept.shape.depth == count) return;
+#pragma unroll 1
     for (uint i = __TTL_group_member(); i < count; i += __TTL_group_size()) {
         const uint row = i / shape.width, x = i - row * shape.width;
         const uint z = shape.depth == 1 ? 0 : row / shape.height, y = row - z * shape.height;

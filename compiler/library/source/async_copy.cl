@@ -12,10 +12,16 @@ typedef struct {
     Pitch to, from;
 } Box;
 
-// Where one access of a copy goes, in bytes from the start of each side.
+// One access of a copy: whether it is to be made, and where, in bytes from the start of each side.
 typedef struct {
+    bool wanted;
     size_t to, from;
-} Offsets;
+} Access;
+
+// A number of accesses, as whole rows and bytes beyond them. Rows are counted through all planes.
+typedef struct {
+    uint row, byte;
+} Place;
 
 static uint group_items(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
 
@@ -23,58 +29,61 @@ static uint item_in_group(void) {
     return ((uint)get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 }
 
-// The place of access number `index`, when each moves `width` bytes. The tests remove divisions from flat copies.
-static Offsets locate(Box box, uint width, uint index) {
-    uint per_line = box.line_bytes / width;
-    uint row = box.lines == 1 && box.planes == 1 ? 0 : index / per_line;
-    uint plane = box.planes == 1 ? 0 : row / box.lines;
-    uint line = row - plane * box.lines;
-    uint byte = (index - row * per_line) * width;
-    return (Offsets){plane * box.to.plane + line * box.to.line + byte,
-                     plane * box.from.plane + line * box.from.line + byte};
+// This and `next_access` test for flat copies, which then need no division.
+static Place place_of(Box box, uint bytes) {
+    uint row = box.lines == 1 && box.planes == 1 ? 0 : bytes / max(box.line_bytes, 1u);
+    return (Place){row, bytes - row * box.line_bytes};
 }
 
-// The widest access, of 16, 4 or 1 bytes, that these addresses and sizes allow. Elements of 2 and 8 bytes add their
-// own width. Each width that stays possible costs code, and constants rule most of them out.
-static uint widest(size_t bits, size_t element) {
-    if (bits % 16 == 0) return 16;
-    if (element % 8 == 0 && bits % 8 == 0) return 8;
-    if (bits % 4 == 0) return 4;
-    return element % 2 == 0 && bits % 2 == 0 ? 2 : 1;
+// Gives the access at `*at`, and moves that on by `stride`.
+static Access next_access(Box box, private Place *at, Place stride) {
+    uint plane = box.planes == 1 ? 0 : at->row / max(box.lines, 1u), line = at->row - plane * box.lines;
+    bool is_flat = box.lines == 1 && box.planes == 1;
+    Access access = {is_flat ? at->byte < box.line_bytes : at->row < box.lines * box.planes,
+                     plane * box.to.plane + line * box.to.line + at->byte,
+                     plane * box.from.plane + line * box.from.line + at->byte};
+    bool carries = !is_flat && at->byte + stride.byte >= box.line_bytes;
+    *at = (Place){at->row + stride.row + carries, at->byte + stride.byte - (carries ? box.line_bytes : 0)};
+    return access;
 }
 
-// Loads this work-item's access of the given turn, runs LATER, and only then stores: nested, the loads are all in
-// flight together.
-#define TURN(T, TO, FROM, turn, LATER)                                                                                 \
-    if (first + turn * step < count) {                                                                                 \
-        Offsets at = locate(box, sizeof(T), first + turn * step);                                                      \
-        T value = *(const FROM T *)(from + at.from);                                                                   \
+// Does something with the widest type, of 16, 4 or 1 bytes, that divides `bits`: addresses and sizes, or-ed together.
+// Elements of 8 and 2 bytes add their own width. Each that stays possible costs code, and constants rule most out.
+#define WITH_WIDEST(bits, element, DO, ...)                                                                            \
+    if (bits % 16 == 0) DO(uint4, __VA_ARGS__)                                                                         \
+    else if (element % 8 == 0 && bits % 8 == 0) DO(uint2, __VA_ARGS__)                                                 \
+    else if (bits % 4 == 0) DO(uint, __VA_ARGS__)                                                                      \
+    else if (element % 2 == 0 && bits % 2 == 0) DO(ushort, __VA_ARGS__)                                                \
+    else DO(uchar, __VA_ARGS__)
+
+#define RETURN_SIZE(T, ...) return sizeof(T);
+static uint widest(uint bits, size_t element) { WITH_WIDEST(bits, element, RETURN_SIZE, ) }
+
+// Loads, runs LATER, and only then stores: nested, the loads are all in flight together.
+#define MOVE(T, TO, FROM, access, LATER)                                                                               \
+    if (access.wanted) {                                                                                               \
+        T value = *(const FROM T *)(from + access.from);                                                               \
         LATER;                                                                                                         \
-        *(TO T *)(to + at.to) = value;                                                                                 \
+        *(TO T *)(to + access.to) = value;                                                                             \
     }
 
-#define SHARE_OUT(T, TO, FROM)                                                                                         \
-    {                                                                                                                  \
-        uint count = box.line_bytes / sizeof(T) * box.lines * box.planes;                                              \
-        _Pragma("nounroll") for (uint start = 0; start < count; start += 4 * step) {                                   \
-            uint first = start + item;                                                                                 \
-            TURN(T, TO, FROM, 0, TURN(T, TO, FROM, 1, TURN(T, TO, FROM, 2, TURN(T, TO, FROM, 3, ))))                   \
-        }                                                                                                              \
-    }
+#define MOVE_FOUR(T, TO, FROM)                                                                                         \
+    { MOVE(T, TO, FROM, a, MOVE(T, TO, FROM, b, MOVE(T, TO, FROM, c, MOVE(T, TO, FROM, d, )))) }
 
 // `aligned` is an alignment that the caller's types promise.
 #define DIRECTION(TO, FROM)                                                                                            \
     static OVERLOAD void copy_box(TO uchar *to, const FROM uchar *from, Box box, size_t element, size_t aligned) {     \
-        uint item = item_in_group(), step = group_items();                                                             \
-        size_t bits = (size_t)to | (size_t)from | box.line_bytes;                                                      \
+        uint bits = (size_t)to | (size_t)from | box.line_bytes;                                                        \
         if (box.lines > 1) bits |= box.to.line | box.from.line;                                                        \
         if (box.planes > 1) bits |= box.to.plane | box.from.plane;                                                     \
-        uint width = widest(bits & -aligned, element);                                                                 \
-        if (width == 16) SHARE_OUT(uint4, TO, FROM)                                                                    \
-        else if (width == 8) SHARE_OUT(uint2, TO, FROM)                                                                \
-        else if (width == 4) SHARE_OUT(uint, TO, FROM)                                                                 \
-        else if (width == 2) SHARE_OUT(ushort, TO, FROM)                                                               \
-        else SHARE_OUT(uchar, TO, FROM)                                                                                \
+        bits &= -aligned;                                                                                              \
+        uint width = widest(bits, element), step = group_items() * width;                                              \
+        Place at = place_of(box, item_in_group() * width), stride = place_of(box, step);                               \
+        _Pragma("nounroll") for (uint done = 0; done < box.line_bytes * box.lines * box.planes; done += 4 * step) {    \
+            Access a = next_access(box, &at, stride), b = next_access(box, &at, stride);                               \
+            Access c = next_access(box, &at, stride), d = next_access(box, &at, stride);                               \
+            WITH_WIDEST(bits, element, MOVE_FOUR, TO, FROM)                                                            \
+        }                                                                                                              \
     }                                                                                                                  \
                                                                                                                        \
     /* An odd length leaves a few bytes for the end, and does not narrow the other accesses. */                        \
