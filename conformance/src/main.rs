@@ -28,6 +28,8 @@ enum Command {
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },
+    /// Run the same checked work on several platforms, and compare their times
+    Bench(bench::runner::Options),
     /// Compile every kernel test into a pipeline, and run none
     Compile(suite::runner::Running),
     /// Run many commands and builds, and check that memory, descriptors and threads stay flat
@@ -43,6 +45,8 @@ enum Command {
     TestWorker(Target),
     #[command(hide = true)]
     BenchWorker(Target),
+    #[command(hide = true)]
+    StartUpWorker(Target),
 }
 
 /// Returns whether everything that was checked held.
@@ -53,10 +57,12 @@ fn run(command: Command) -> Result<bool> {
         Command::Run { subset, options } => run::run(&subset, &options),
         Command::Apps(options) => run::run("apps", &options),
         Command::Report { files } => run::compare_results(&files).map(|()| true),
+        Command::Bench(options) => bench::runner::run(&options),
         Command::Compile(running) => suite::kernel::compile_all(&running),
         Command::Soak { target, load } => soak::run(&Session::open(&target)?, load).map(|()| true),
         Command::CompileWorker(target) => suite::runner::serve_with(&target, suite::kernel::compile).map(|()| true),
         Command::TestWorker(target) => suite::runner::serve(&target).map(|()| true),
+        Command::StartUpWorker(target) => bench::serve_start_up(&target).map(|()| true),
         Command::BenchWorker(target) => bench::serve(&target).map(|()| true),
     }
 }

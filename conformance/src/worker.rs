@@ -41,6 +41,10 @@ impl Worker {
     pub fn start(subcommand: &str, target: &Target) -> Result<Self> {
         let mut command = process::this_program()?;
         command.arg(subcommand).args(target.arguments());
+        Self::spawn(command)
+    }
+
+    pub fn spawn(command: std::process::Command) -> Result<Self> {
         Ok(Self(Process::spawn(command)?))
     }
 

@@ -1,12 +1,115 @@
-//! The cost of the host API.
+//! The host-side costs that every program pays: starting, building, launching and moving data.
 
-use super::Rows;
+use super::{Bench, Rows, build, footprint};
+use crate::cl::sys::*;
+use crate::cl::{Kernel, Mem, Range};
+use crate::{Result, compare, ensure, ensure_eq};
 
 pub fn register(rows: &mut Rows) {
-    rows.add_with_target("host/launch-and-finish", 0.85, |b| {
-        let (kernel, buffer) = (b.kernel("kernel void k(global int *v) { v[0] = 7; }", "")?, b.zeros::<i32>(1)?);
-        kernel.set_args(&[&buffer])?;
-        b.measure(|| b.queue.launch(&kernel, 1).and_then(|()| b.queue.finish()))?;
-        crate::compare(&b.read::<i32>(&buffer)?, &[7])
-    });
+    rows.add_with_target("host/start-up", 1.4, footprint::start_up);
+    rows.add_with_target("host/build-one-line", 3.0, build::one_line);
+    rows.add_with_target("host/build-again", 4.0, build::again);
+    rows.add_with_target("host/build-gemm", 0.9, build::gemm);
+    rows.add_with_target("host/launch-and-finish", 0.85, |b| launches(b, 1, 1));
+    rows.add_with_target("host/dependent-launches", 1.5, |b| launches(b, 1, 1024));
+    rows.add_with_target("host/independent-launches", 5.0, |b| launches(b, 256, 1024));
+    rows.add_with_target("host/write-4k", 8.0, |b| write(b, 4 << 10));
+    rows.add_with_target("host/read-4k", 1.0, |b| read(b, 4 << 10));
+    rows.add_with_target("host/write-launch-read-4k", 1.4, round_trip);
+    rows.add_with_target("host/create-launch-release-1m", 1.0, short_lived_buffer);
+    rows.add_with_target("host/write-256m", 4.0, |b| write(b, large(b)));
+    rows.add_with_target("host/read-256m", 2.0, |b| read(b, large(b)));
+    rows.add_with_target("host/launch-and-map-256m", 1.0, |b| launch_and_map(b, large(b)));
+}
+
+fn large(b: &Bench) -> usize {
+    b.size(256 << 20, 16 << 20)
+}
+
+/// One group of work-items, each of which adds 1 to its word.
+pub struct Counter(pub Kernel);
+
+impl Counter {
+    pub const WORDS: usize = 64;
+    pub const RANGE: Range =
+        Range { dimensions: 1, global: [Self::WORDS, 1, 1], local: Some([Self::WORDS, 1, 1]), offset: None };
+
+    pub fn new(b: &Bench) -> Result<Self> {
+        b.kernel("kernel void k(global uint *v) { v[get_global_id(0)] += 1; }", "").map(Self)
+    }
+
+    pub fn count(&self, queue: &crate::cl::Commands, buffer: &dyn crate::cl::Arg) -> Result {
+        queue.run(&self.0, Self::RANGE, &[buffer])
+    }
+
+    pub fn check(b: &Bench, buffer: &Mem, launches: u32) -> Result {
+        compare(&b.queue.read_part(buffer, 0, Self::WORDS)?, &[launches; Self::WORDS])
+    }
+}
+
+/// `count` launches that go round some buffers, and then a wait.
+pub fn launches(b: &Bench, buffers: usize, count: u32) -> Result {
+    let counter = Counter::new(b)?;
+    let buffers = (0..buffers).map(|_| b.upload(&[0u32; Counter::WORDS])).collect::<Result<Vec<_>>>()?;
+    b.measure_each(count, || {
+        buffers.iter().cycle().take(count as usize).try_for_each(|buffer| counter.count(&b.queue, buffer))?;
+        b.queue.finish()
+    })?;
+    buffers.iter().try_for_each(|buffer| Counter::check(b, buffer, b.runs() * count / buffers.len() as u32))
+}
+
+/// Host words that all lie in touched pages, and differ from one page to the next.
+pub fn host_words(size: usize) -> Vec<u32> {
+    (0..size as u32 / 4).collect()
+}
+
+fn write(b: &Bench, size: usize) -> Result {
+    let (buffer, mut host) = (b.output::<u8>(size)?, host_words(size));
+    b.measure(|| {
+        host[0] += 1;
+        b.queue.write(&buffer, 0, &host)
+    })?;
+    b.check(&buffer, |i| host[i])
+}
+
+fn read(b: &Bench, size: usize) -> Result {
+    let (input, mut host) = (b.words(size / 4)?, host_words(size));
+    b.measure(|| b.queue.read_into(&input.buffer, 0, &mut host))?;
+    ensure!((0..host.len()).step_by(61).all(|i| host[i] == input[i]));
+    Ok(())
+}
+
+fn round_trip(b: &Bench) -> Result {
+    let (counter, buffer, mut host) = (Counter::new(b)?, b.output::<u32>(1024)?, [0u32; 1024]);
+    b.measure(|| {
+        // SAFETY: `host` is left alone until the blocking read, which comes after the write.
+        unsafe { b.queue.start_write(&buffer, 0, &host) }?;
+        b.queue.run(&counter.0, Range::groups(1024, 256), &[&buffer])?;
+        b.queue.read_into(&buffer, 0, &mut host)
+    })?;
+    compare(&host, &[b.runs(); 1024])
+}
+
+fn short_lived_buffer(b: &Bench) -> Result {
+    let kernel = b.kernel("kernel void k(global uint *v) { v[get_global_id(0)] = 7; }", "")?;
+    let fresh = || {
+        let buffer = b.context.buffer(CL_MEM_READ_WRITE, 1 << 20)?;
+        b.queue.run(&kernel, Counter::RANGE, &[&buffer])?;
+        b.queue.finish().map(|()| buffer)
+    };
+    b.measure(|| fresh().map(drop))?;
+    Counter::check(b, &fresh()?, 7)
+}
+
+/// The launch leaves no copy on the host valid.
+pub fn launch_and_map(b: &Bench, size: usize) -> Result {
+    let (counter, buffer, mut seen) = (Counter::new(b)?, b.output::<u8>(size)?, 0u32);
+    b.measure(|| {
+        counter.count(&b.queue, &buffer)?;
+        let mapping = b.queue.map(&buffer, CL_MAP_READ, 0, size)?;
+        seen = bytemuck::pod_read_unaligned(&mapping.bytes[..4]);
+        b.queue.unmap(mapping)
+    })?;
+    ensure_eq!(seen, b.runs());
+    Ok(())
 }

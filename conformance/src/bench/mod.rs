@@ -1,17 +1,39 @@
 //! The benchmark: the same checked work on several platforms, side by side. A row's name is `set/row`.
 
+mod build;
+mod chart;
+mod data;
+mod device;
+mod events;
+mod footprint;
 mod host;
+mod kernels;
+mod language;
+mod report;
+pub mod runner;
 mod tiles;
 mod timing;
+mod transfers;
 
+pub use footprint::serve_start_up;
 pub use timing::{Bench, seconds, serve};
 
 use crate::Result;
+
+/// The sets whose joint mean is the headline figure.
+const HEADLINE_SETS: [&str; 2] = ["host", "device"];
 
 /// Every row.
 pub fn all() -> Rows {
     let mut rows = Rows::default();
     host::register(&mut rows);
+    device::register(&mut rows);
+    kernels::register(&mut rows);
+    language::register(&mut rows);
+    build::register(&mut rows);
+    events::register(&mut rows);
+    transfers::register(&mut rows);
+    footprint::register(&mut rows);
     tiles::register(&mut rows);
     rows
 }

@@ -1,11 +1,13 @@
 //! The worker's side of the benchmark: runs a row's work for as long as the parent asks, and times it.
 
+use std::cell::{Cell, RefCell};
 use std::ops::Deref;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use crate::cl::{Kernel, Range};
+use crate::random::Rng;
 use crate::worker::{self, Outcome};
 use crate::{Error, Result, Session, Target};
 
@@ -21,15 +23,29 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
-    /// Seconds, one sample for each run of the work.
+    Started { kind: Kind, first: f64 },
     Samples(Vec<f64>),
     Done(Outcome),
+}
+
+/// What a row measures.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Kind {
+    /// Seconds of work on the device, which a platform may speed up as it repeats.
+    Device,
+    /// Seconds that the host waits.
+    Host,
+    Bytes,
+    /// A share of one CPU core.
+    Share,
 }
 
 /// A [`Session`] that can also time work.
 pub struct Bench {
     session: Session,
     small: bool,
+    runs: Cell<u32>,
+    rng: RefCell<Rng>,
 }
 
 impl Deref for Bench {
@@ -44,6 +60,16 @@ impl Bench {
     /// `full` on a GPU, and `small` in the mode for CPU devices.
     pub fn size<T>(&self, full: T, small: T) -> T {
         if self.small { small } else { full }
+    }
+
+    /// How many times the row's work has run.
+    pub fn runs(&self) -> u32 {
+        self.runs.get()
+    }
+
+    /// A generator that differs from the row's earlier ones, and is the same on every platform.
+    pub fn next_rng(&self) -> Rng {
+        self.rng.borrow_mut().fork()
     }
 
     /// Times `work`, which waits for its own commands. It runs an unknown number of times.
@@ -68,7 +94,8 @@ impl Bench {
         const BATCH_SECONDS: f64 = 0.002;
         const MOST_REPEATS: f64 = 100.0;
         let mut repeats = 1.0;
-        self.measure_values(|| {
+        self.sample(Kind::Device, || {
+            self.runs.update(|runs| runs + repeats as u32 - 1);
             let each = seconds(|| {
                 (0..repeats as u32).try_for_each(|_| enqueue())?;
                 self.queue.finish()
@@ -79,9 +106,18 @@ impl Bench {
     }
 
     /// For work that takes its own measurement, in seconds, to leave some of its steps out.
-    pub fn measure_values(&self, mut sample: impl FnMut() -> Result<f64>) -> Result {
+    pub fn measure_values(&self, take: impl FnMut() -> Result<f64>) -> Result {
+        self.sample(Kind::Host, take)
+    }
+
+    /// Takes samples for as long as the parent asks for them.
+    pub fn sample(&self, kind: Kind, mut take: impl FnMut() -> Result<f64>) -> Result {
+        let mut sample = || {
+            self.runs.update(|runs| runs + 1);
+            take()
+        };
         self.queue.finish()?;
-        worker::reply(&Reply::Samples(vec![sample()?]))?;
+        worker::reply(&Reply::Started { kind, first: sample()? })?;
         while let Some(Request::Repeat(duration)) = worker::receive()? {
             let (start, mut samples) = (Instant::now(), vec![sample()?]);
             while start.elapsed() < duration {
@@ -101,11 +137,12 @@ pub fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
 }
 
 pub fn serve(target: &Target) -> Result {
-    let (rows, mut bench) = (super::all().rows, Bench { session: Session::open(target)?, small: false });
+    let (rows, mut session) = (super::all().rows, Session::open(target)?);
     while let Some(Request::Start { row, small }) = worker::receive()? {
-        bench.small = small;
+        let bench = Bench { rng: session.rng().into(), session, small, runs: Cell::new(0) };
         let row = rows.iter().find(|known| known.name == row).ok_or_else(|| Error::failed("no such row"))?;
-        worker::reply(&Reply::Done((row.run)(&bench).into()))?;
+        worker::reply(&Reply::Done((row.run)(&bench).and_then(|()| bench.queue.finish()).into()))?;
+        session = bench.session;
     }
     Ok(())
 }

@@ -1,0 +1,89 @@
+//! The time from source to a kernel's first result.
+
+use std::fmt::Write;
+
+use super::{Bench, Rows, device, seconds};
+use crate::cl::{Arg, Range};
+use crate::{Result, compare};
+
+/// The statements in a kernel of the usual size.
+const USUAL: usize = 200;
+
+pub fn register(rows: &mut Rows) {
+    for times in [1, 3, 10] {
+        rows.add(format!("build/{}-statements", USUAL * times), move |b| generated(b, USUAL * times));
+    }
+}
+
+/// Times a build and a launch. Releasing the program is not counted.
+fn build_and_launch(b: &Bench, source: &str, range: Range, arguments: &[&dyn Arg]) -> Result<f64> {
+    let mut kernel = None;
+    seconds(|| {
+        b.queue.run(kernel.insert(b.kernel(source, "")?), range, arguments)?;
+        b.queue.finish()
+    })
+}
+
+/// Times builds that no cache can serve: `SALT` is new each time, and reaches the machine code. Returns the last.
+fn measure_cold(b: &Bench, source: &str, range: Range, arguments: &[&dyn Arg]) -> Result<u32> {
+    let mut salt = 0;
+    b.measure_values(|| {
+        salt = fastrand::u32(..);
+        build_and_launch(b, &format!("#define SALT {salt}u\n{source}"), range, arguments)
+    })?;
+    Ok(salt)
+}
+
+const ONE_LINE: &str = "kernel void k(global uint *v) { v[get_global_id(0)] = SALT; }";
+
+pub fn one_line(b: &Bench) -> Result {
+    let out = b.output::<u32>(64)?;
+    let salt = measure_cold(b, ONE_LINE, 64.into(), &[&out])?;
+    compare(&b.read(&out)?, &[salt; 64])
+}
+
+pub fn again(b: &Bench) -> Result {
+    let (out, source) = (b.output::<u32>(64)?, ONE_LINE.replace("SALT", "7"));
+    b.measure_values(|| build_and_launch(b, &source, 64.into(), &[&out]))?;
+    compare(&b.read(&out)?, &[7u32; 64])
+}
+
+pub fn gemm(b: &Bench) -> Result {
+    let product = device::Product::new(b, 64)?;
+    let source = device::GEMM.replace("/* prologue */", "if (n == SALT) return;");
+    measure_cold(b, &source, product.range(), &product.arguments())?;
+    product.check(b)
+}
+
+/// Arithmetic on eight variables, with a branch in every tenth statement and a load in every twentieth.
+fn generated(b: &Bench, statements: usize) -> Result {
+    let (table, out, mut rng) = (b.words(256)?, b.output::<u32>(64)?, b.rng());
+    let steps: Vec<_> =
+        (0..statements).map(|index| (index % 8, (index + rng.usize(1..8)) % 8, rng.u32(1..32))).collect();
+    let mut source = "kernel void k(global const uint *table, global uint *out) {\nuint v[8];\n".to_owned();
+    source += "for (int j = 0; j < 8; j++) v[j] = SALT + get_global_id(0) * j;\n";
+    for (index, (to, from, shift)) in steps.iter().enumerate() {
+        match index % 20 {
+            0 => writeln!(source, "v[{to}] += table[v[{from}] & 255];"),
+            5 | 15 => {
+                writeln!(source, "if (v[{from}] & 4) v[{to}] ^= v[{from}] / (v[{to}] | 1); else v[{to}] += {shift};")
+            }
+            _ => writeln!(source, "v[{to}] = (v[{to}] ^ v[{from}] >> {shift}) * 33;"),
+        }
+        .map_err(crate::Error::failed)?;
+    }
+    source += "out[get_global_id(0)] = v[0] ^ v[1] ^ v[2] ^ v[3] ^ v[4] ^ v[5] ^ v[6] ^ v[7];\n}";
+    let salt = measure_cold(b, &source, 64.into(), &[&table, &out])?;
+    b.check(&out, |i| {
+        let mut v: [u32; 8] = std::array::from_fn(|j| salt.wrapping_add((i * j) as u32));
+        for (index, &(to, from, shift)) in steps.iter().enumerate() {
+            v[to] = match index % 20 {
+                0 => v[to].wrapping_add(table[v[from] as usize & 255]),
+                5 | 15 if v[from] & 4 != 0 => v[to] ^ (v[from] / (v[to] | 1)),
+                5 | 15 => v[to].wrapping_add(shift),
+                _ => (v[to] ^ v[from] >> shift).wrapping_mul(33),
+            };
+        }
+        v.into_iter().fold(0, |all, word| all ^ word)
+    })
+}

@@ -1,0 +1,189 @@
+//! The `bench` command: one worker for each platform, which take turns at every row.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use super::report::{Cell, Measured, Report};
+use super::timing::{Kind, Reply, Request};
+use crate::cl::Platform;
+use crate::cl::sys::{CL_DEVICE_TYPE_ALL, CL_DRIVER_VERSION};
+use crate::filter::Filter;
+use crate::worker::{Outcome, Worker};
+use crate::{Error, Result, Target, ensure};
+
+#[derive(Debug, clap::Args)]
+pub struct Options {
+    #[command(flatten)]
+    filter: Filter,
+    /// A platform's index or part of its name; the first is compared with the others [default: all, Scoria first]
+    #[arg(long = "platform", value_name = "PLATFORM")]
+    platforms: Vec<String>,
+    /// Use sizes that suit a CPU device
+    #[arg(long)]
+    small: bool,
+    /// Milliseconds for which the platforms take turns at a kernel before it is measured
+    #[arg(long, default_value_t = 300)]
+    warm_up: u64,
+    /// Milliseconds of each of a platform's five measured turns
+    #[arg(long, default_value_t = 6)]
+    turn: u64,
+    /// Seconds after which a row counts as hung
+    #[arg(long, default_value_t = 30)]
+    timeout: u64,
+    /// Measure nothing, and show the rows of this earlier JSON report
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
+    /// Write the report as JSON
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+    /// Write the report as Markdown tables
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Draw the speed-ups over the second platform
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
+}
+
+/// Returns whether the first platform got every row right.
+pub fn run(options: &Options) -> Result<bool> {
+    let rows: Vec<_> = super::all().rows.into_iter().filter(|row| options.filter.admits(&row.name)).collect();
+    ensure!(!rows.is_empty(), "no row matches {:?}", options.filter.only);
+    if options.filter.list {
+        rows.iter().for_each(|row| println!("{}", row.name));
+        return Ok(true);
+    }
+    let report = match &options.from {
+        Some(file) => {
+            let mut report: Report = serde_json::from_slice(&std::fs::read(file)?)?;
+            report.rows.retain(|row| options.filter.admits(&row.name));
+            println!("{}", report.heading());
+            report.rows.iter().for_each(|row| println!("{}", row.line()));
+            report
+        }
+        None => measure_all(options, &rows)?,
+    };
+    println!("{}", report.means());
+    save(options, &report)?;
+    Ok(report.rows.iter().all(|row| !matches!(row.cells[0], Cell::Failed(_))))
+}
+
+fn save(options: &Options, report: &Report) -> Result {
+    let files = [
+        (&options.json, serde_json::to_string_pretty(report)?),
+        (&options.markdown, report.markdown()),
+        (&options.svg, super::chart::draw(report)),
+    ];
+    Ok(files.iter().try_for_each(|(path, text)| path.iter().try_for_each(|path| std::fs::write(path, text)))?)
+}
+
+fn measure_all(options: &Options, rows: &[super::Row]) -> Result<Report> {
+    let (mut contenders, mut report) = (Vec::new(), Report::default());
+    let all = Platform::all()?;
+    for platform in choose_platforms(&options.platforms, &all)? {
+        let index = all.iter().position(|known| *known == platform).unwrap_or_default();
+        let target = Target { platform: index.to_string(), device: 0, seed: 1 };
+        let device = target.find_device()?;
+        report.platforms.push(platform.name());
+        report.devices.push(format!("{}, driver {}", device.name(), device.info::<String>(CL_DRIVER_VERSION)?));
+        contenders.push(Contender { target, worker: None, limit: Duration::from_secs(options.timeout) });
+    }
+    println!("{}", report.heading());
+    for row in rows {
+        let measured = Measured {
+            name: row.name.clone(),
+            target: row.target,
+            cells: measure(options, &row.name, &mut contenders),
+        };
+        println!("{}", measured.line());
+        report.rows.push(measured);
+        // A run that is cut short still leaves its rows.
+        save(options, &report)?;
+    }
+    Ok(report)
+}
+
+fn choose_platforms(wanted: &[String], all: &[Platform]) -> Result<Vec<Platform>> {
+    if !wanted.is_empty() {
+        return wanted.iter().map(|name| Platform::find(name)).collect();
+    }
+    let mut usable: Vec<_> =
+        all.iter().copied().filter(|platform| platform.devices(CL_DEVICE_TYPE_ALL).is_ok()).collect();
+    ensure!(!usable.is_empty(), "no platform has a device");
+    usable.sort_by_key(|platform| platform.name() != "Scoria");
+    Ok(usable)
+}
+
+struct Contender {
+    target: Target,
+    worker: Option<Worker>,
+    limit: Duration,
+}
+
+impl Contender {
+    /// After a failure of any kind, the next request goes to a new worker.
+    fn ask(&mut self, request: &Request) -> Reply {
+        let reply = (|| {
+            let mut worker = self.worker.take().map_or_else(|| Worker::start("bench-worker", &self.target), Ok)?;
+            let reply = worker.ask(request, self.limit)?;
+            self.worker = (!matches!(reply, Reply::Done(Outcome::Failed(_)))).then_some(worker);
+            Ok(reply)
+        })();
+        reply.unwrap_or_else(|error: Error| Reply::Done(Outcome::Failed(error.to_string())))
+    }
+}
+
+/// What one platform has reported of a row.
+#[derive(Default)]
+struct Progress {
+    started: Option<(Kind, f64)>,
+    samples: Vec<f64>,
+    outcome: Option<Outcome>,
+}
+
+fn measure(options: &Options, row: &str, contenders: &mut [Contender]) -> Vec<Cell> {
+    const TURNS: usize = 5;
+    /// Slow rows get fewer turns.
+    const FEWEST_TURNS: usize = 3;
+    const PATIENCE: Duration = Duration::from_millis(600);
+    let mut progress: Vec<_> = contenders.iter().map(|_| Progress::default()).collect();
+    let mut take_turns = |progress: &mut [Progress], request: Request| {
+        for (contender, progress) in
+            contenders.iter_mut().zip(progress).filter(|(_, progress)| progress.outcome.is_none())
+        {
+            match contender.ask(&request) {
+                Reply::Started { kind, first } => progress.started = Some((kind, first)),
+                Reply::Samples(samples) => progress.samples.extend(samples),
+                Reply::Done(outcome) => progress.outcome = Some(outcome),
+            }
+        }
+    };
+    take_turns(&mut progress, Request::Start { row: row.to_owned(), small: options.small });
+
+    let warm_up = Duration::from_millis(match progress.iter().find_map(|progress| progress.started) {
+        Some((Kind::Device, _)) => options.warm_up,
+        Some((Kind::Host, _)) => options.warm_up / 10,
+        _ => 0,
+    });
+    let (turn, start) = (Duration::from_millis(options.turn), Instant::now());
+    while start.elapsed() < warm_up && progress.iter().any(|progress| progress.outcome.is_none()) {
+        take_turns(&mut progress, Request::Repeat(2 * turn));
+    }
+    progress.iter_mut().for_each(|progress| progress.samples.clear());
+
+    let start = Instant::now();
+    for _ in (0..TURNS).take_while(|&taken| taken < FEWEST_TURNS || start.elapsed() < PATIENCE) {
+        take_turns(&mut progress, Request::Repeat(turn));
+    }
+    take_turns(&mut progress, Request::Finish);
+    progress.into_iter().map(cell).collect()
+}
+
+fn cell(Progress { started, mut samples, outcome }: Progress) -> Cell {
+    samples.sort_by(f64::total_cmp);
+    match (outcome, started.zip(samples.get(samples.len() / 2))) {
+        (Some(Outcome::Passed), Some(((kind, first), &steady))) => Cell::Value { kind, first, steady },
+        (Some(Outcome::Skipped(reason)), _) => Cell::Skipped(reason),
+        (Some(Outcome::Failed(message)), _) => Cell::Failed(message),
+        _ => Cell::Failed("the row has to measure exactly once".into()),
+    }
+}
