@@ -6,11 +6,11 @@ use super::Emitter;
 use super::lanes::container;
 use super::writer::{GLSL_SET, Part, Scalar};
 use crate::llvm::FloatPredicate::{self, *};
-use crate::llvm::Opcode::{self, *};
+use crate::llvm::Opcode::*;
 use crate::llvm::Value;
 
 impl Emitter<'_> {
-    /// Keeps the driver from fusing or reordering an operation, unless fast maths was asked for.
+    /// Keeps the driver from fusing, reordering or cancelling an operation, unless fast maths was asked for.
     fn rounded(&mut self, source: Value, op: Op, ty: Scalar, operands: &[u32]) -> Part {
         let result = self.out.scalar(op, ty, operands);
         if !source.may_contract() {
@@ -20,6 +20,15 @@ impl Emitter<'_> {
     }
 
     pub fn float_arithmetic(&mut self, instruction: Value, operands: &[&[Part]]) -> Part {
+        // Lavapipe 25 drops the addition of zero, which must turn -0 into +0.
+        if instruction.is(LLVMFAdd) && instruction.operand(1).is_zero() {
+            let (value, zero) = (operands[0][0], operands[1][0]);
+            let is_zero = self.out.test(Op::FOrdEqual, value, zero);
+            let [value_bits, zero_bits] =
+                [value, zero].map(|it| self.out.convert(Op::Bitcast, it, Scalar::Int(it.ty.bits())));
+            let bits = self.out.select(is_zero, zero_bits, value_bits);
+            return self.out.convert(Op::Bitcast, bits, value.ty);
+        }
         let op = match instruction.opcode() {
             Some(LLVMFNeg) => Op::FNegate,
             Some(LLVMFAdd) => Op::FAdd,
@@ -77,20 +86,22 @@ impl Emitter<'_> {
     }
 
     /// Integers narrower than 32 bits pass through 32, where drivers are best tested.
-    pub fn convert_float(&mut self, opcode: Opcode, value: Part, from: u32, to: u32) -> Part {
+    pub fn convert_float(&mut self, conversion: Value, value: Part) -> Part {
+        let (from, to) = (conversion.operand(0).ty().bits(), conversion.ty().bits());
         let whole = |bits: u32| container(bits.max(32));
-        match opcode {
-            LLVMFPToUI | LLVMFPToSI => {
+        match conversion.opcode() {
+            Some(opcode @ (LLVMFPToUI | LLVMFPToSI)) => {
                 let op = if opcode == LLVMFPToSI { Op::ConvertFToS } else { Op::ConvertFToU };
-                let integer = self.out.convert(op, value, whole(to));
+                let integer = self.rounded(conversion, op, whole(to), &[value.id]);
                 self.resize(&[integer], integer.ty.bits(), to, false)[0]
             }
-            LLVMUIToFP | LLVMSIToFP => {
+            Some(opcode @ (LLVMUIToFP | LLVMSIToFP)) => {
                 let signed = opcode == LLVMSIToFP;
                 let integer = self.resize(&[value], from, whole(from).bits(), signed)[0];
-                self.out.convert(if signed { Op::ConvertSToF } else { Op::ConvertUToF }, integer, Scalar::Float(to))
+                let op = if signed { Op::ConvertSToF } else { Op::ConvertUToF };
+                self.rounded(conversion, op, Scalar::Float(to), &[integer.id])
             }
-            _ => self.out.convert(Op::FConvert, value, Scalar::Float(to)),
+            _ => self.rounded(conversion, Op::FConvert, Scalar::Float(to), &[value.id]),
         }
     }
 }

@@ -68,7 +68,7 @@ impl Emitter<'_> {
             (LLVMFNeg | LLVMFAdd | LLVMFSub | LLVMFMul, _) => vec![self.float_arithmetic(instruction, operands)],
             (LLVMTrunc | LLVMZExt | LLVMSExt, &[a]) => self.resize(a, from.bits(), to.bits(), opcode == LLVMSExt),
             (LLVMFPTrunc | LLVMFPExt | LLVMFPToUI | LLVMFPToSI | LLVMUIToFP | LLVMSIToFP, &[a]) => {
-                vec![self.convert_float(opcode, a[0], from.bits(), to.bits())]
+                vec![self.convert_float(instruction, a[0])]
             }
             (LLVMPtrToInt | LLVMPtrToAddr, &[a]) => {
                 let address = self.lane_bits(a[0], lanes::of(from.scalar())?[0]);

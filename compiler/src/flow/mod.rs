@@ -5,6 +5,7 @@
 //! a follower falls out of the constructs between, or breaks out of its loop. Where such jumps are on their way to
 //! several places, a follower is guarded by a test of which successor the last original block chose.
 
+mod tangles;
 mod tree;
 
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+pub use tangles::tangles;
 pub use tree::reverse_post_order;
 use tree::{Place, Tree};
 

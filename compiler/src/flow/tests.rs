@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Exit, Merge, Plan, Test, plan};
+use super::{Exit, Merge, Plan, Test, plan, tangles};
 
 /// Forward edges at random, and back edges only to dominators, which keeps the graph reducible.
 fn graph(choices: &[(u8, u8, u8)]) -> Vec<Vec<usize>> {
@@ -94,6 +94,21 @@ fn check_structure(plan: &Plan) -> usize {
     deepest
 }
 
+/// By the textbook test: dropping self-loops and merging blocks into their only predecessor leaves one block.
+fn is_reducible(mut successors: Vec<Vec<usize>>) -> bool {
+    loop {
+        successors.iter_mut().enumerate().for_each(|(block, targets)| targets.retain(|&to| to != block));
+        let sources =
+            |block| (0..successors.len()).filter(|&from| successors[from].contains(&block)).collect::<Vec<_>>();
+        let Some((block, only)) = (1..successors.len()).map(|it| (it, sources(it))).find(|it| it.1.len() == 1) else {
+            return successors.iter().all(Vec::is_empty);
+        };
+        let moved = std::mem::take(&mut successors[block]);
+        successors[only[0]].retain(|&to| to != block);
+        successors[only[0]].extend(moved);
+    }
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 3000, failure_persistence: None, ..Config::default() })]
 
@@ -106,6 +121,20 @@ proptest! {
         let plan = plan(&successors);
         check_structure(&plan);
         walks.iter().for_each(|decisions| walk(&successors, &plan, decisions));
+        prop_assert!(tangles(&successors).is_empty());
+    }
+
+    #[test]
+    fn one_hub_for_each_tangle_makes_any_graph_reducible(jumps in prop::collection::vec(any::<usize>(), 2..40)) {
+        let count = jumps.len();
+        let mut successors: Vec<_> = jumps.iter().zip(1..).map(|(jump, next)| vec![next, 1 + jump % count]).collect();
+        successors.push(Vec::new());
+        let found = tangles(&successors);
+        for to in successors.iter_mut().flatten() {
+            *to = found.iter().position(|entries| entries.contains(to)).map_or(*to, |hub| count + 1 + hub);
+        }
+        successors.extend(found);
+        prop_assert!(is_reducible(successors));
     }
 }
 

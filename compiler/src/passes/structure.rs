@@ -4,7 +4,7 @@
 //!
 //! Leaves: each entry's blocks listed in order with their merges. No later pass may change a branch.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::optimise::run_on_functions;
 use crate::error::Result;
@@ -19,10 +19,11 @@ pub enum Merge {
 }
 
 pub fn run(program: &mut Program) -> Result<()> {
-    run_on_functions(program.module, &["lower-switch,unreachableblockelim,fix-irreducible"]);
+    run_on_functions(program.module, &["lower-switch,unreachableblockelim"]);
     for entry in &mut program.entries {
         separate_returns(entry.function);
         demote(entry.function);
+        untangle(entry.function);
         entry.blocks = rewire(entry.function);
     }
     run_on_functions(program.module, &["mem2reg,dce"]);
@@ -76,6 +77,39 @@ pub fn pass_through(value: Value, variable: Value) {
             let place = incoming.get(index as usize).map_or(user, |(_, from)| from.terminator());
             if place.block() != home {
                 user.set_operand(index, Builder::before(place).load(value.ty(), variable));
+            }
+        }
+    }
+}
+
+/// Gives each cycle one way in: a block that dispatches to the entry that was meant. LLVM 22's `fix-irreducible`
+/// loses values where such cycles nest.
+fn untangle(function: Function) {
+    let (blocks, successors) = function.graph();
+    let mut detours = FxHashMap::default();
+    for entries in flow::tangles(&successors) {
+        let meant = Builder::before(function.entry().start()).alloca(Type::int(32));
+        let mut dispatch = Builder::at_end(function.append_block());
+        let hub = dispatch.block();
+        for (&entry, number) in entries.iter().zip(0..) {
+            detours.insert(blocks[entry], (meant, number, hub));
+            if number + 1 == entries.len() as u32 {
+                dispatch.jump(blocks[entry]);
+            } else {
+                let (is_meant, others) =
+                    (dispatch.equals(dispatch.load(Type::int(32), meant), number.into()), dispatch.new_block());
+                dispatch.branch(is_meant, blocks[entry], others.block());
+                dispatch = others;
+            }
+        }
+    }
+    for block in blocks {
+        for (successor, index) in block.successors().into_iter().zip(0..) {
+            if let Some(&(meant, number, hub)) = detours.get(&successor) {
+                let detour = Builder::at_end(function.append_block());
+                detour.store(Value::u32(number), meant);
+                detour.jump(hub);
+                block.set_successor(index, detour.block());
             }
         }
     }
