@@ -135,8 +135,8 @@ impl Adapter {
         }
         let family =
             compute_family(&physical).ok_or_else(|| reject("it has no compute queue with timestamps".into()))?;
-        let (device_memory, host_memory) =
-            memory_types(&physical).ok_or_else(|| reject("it has no coherent host memory".into()))?;
+        // Vulkan guarantees both. Only a stand-in that compiles pipelines and runs nothing has no memory.
+        let (device_memory, host_memory) = memory_types(&physical).unwrap_or_default();
         let kind = match physical.core.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => Kind::Discrete,
             vk::PhysicalDeviceType::CPU => Kind::Cpu,
@@ -244,7 +244,7 @@ impl Limits {
             // NVIDIA reports about 4 GiB, but allocates more. Elsewhere a block's padding must fit the limit too.
             allocation_bytes: match driver {
                 Driver::Nvidia => memory_bytes,
-                _ => (v11.max_memory_allocation_size - (1 << 20)).min(memory_bytes),
+                _ => v11.max_memory_allocation_size.saturating_sub(1 << 20).min(memory_bytes),
             },
             push_constant_bytes: core.max_push_constants_size,
             shared_memory_bytes: core.max_compute_shared_memory_size,

@@ -150,9 +150,8 @@ mod tests {
                 for (earlier, first) in commands[..later].iter().enumerate().filter(|(_, first)| clash(first, second)) {
                     let between = &barriers[earlier + 1..=later];
                     let dispatches = first.0 == Stage::Compute && second.0 == Stage::Compute;
-                    prop_assert!(
-                        between.contains(&Some(Barrier::Full)) || dispatches && between.contains(&Some(Barrier::Compute))
-                    );
+                    let has = |barrier| between.contains(&Some(barrier));
+                    prop_assert!(has(Barrier::Full) || dispatches && has(Barrier::Compute));
                 }
             }
         }

@@ -177,12 +177,12 @@ mod tests {
         ) {
             let range = NdRange { dimensions: 3, offset: [0; 3], global, group };
             let shares = (0..steps).flat_map(|step| range.parts(blind).map(move |part| part.share(step, steps)));
-            let mut seen = BTreeMap::new();
+            let mut seen = BTreeMap::<_, [u64; 3]>::new();
             for part in shares.flat_map(|part| part.dispatches(limits)) {
                 prop_assert!(part.is_one_dispatch(limits));
                 for local in positions(from_fn(|axis| part.count[axis] * u64::from(part.group[axis]))) {
                     let item: [u64; 3] = from_fn(|axis| part.first_item[axis] + local[axis]);
-                    let id: [u64; 3] = from_fn(|axis| part.first_group[axis] + local[axis] / u64::from(part.group[axis]));
+                    let id = from_fn(|axis| part.first_group[axis] + local[axis] / u64::from(part.group[axis]));
                     prop_assert!(blind || id == from_fn(|axis| item[axis] / u64::from(group[axis])));
                     prop_assert!(seen.insert(item, id).is_none());
                 }

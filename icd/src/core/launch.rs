@@ -17,9 +17,9 @@ use super::handle::Shared;
 use super::kernel::{Arguments, Kernel, lay_out_locals, number};
 use super::memory::Memory;
 use super::module::{Function, Module};
-use super::printf;
 use super::shader::put;
 use super::variants::Variant;
+use super::{printf, process};
 
 /// The group sizes that the driver aims for: the second when the first would leave compute units idle.
 pub const LARGE_GROUP: u32 = 256;
@@ -69,6 +69,10 @@ impl Launch {
         range: NdRange,
     ) -> Result<Self> {
         let (function, device) = (&module.functions[index], module.engine.device);
+        // Lavapipe compiles when a pipeline runs, not when it is made.
+        if device.is_cpu() {
+            process::check_not_exiting()?;
+        }
         let limit = device.adapter.limits.shared_memory_bytes;
         let used = lay_out_locals(function, &mut arguments.values);
         ensure(

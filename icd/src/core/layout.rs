@@ -155,6 +155,7 @@ impl HostBox {
 mod tests {
     use std::collections::BTreeSet;
 
+    use proptest::array::uniform3;
     use proptest::prelude::*;
 
     use super::*;
@@ -184,7 +185,7 @@ mod tests {
         }
 
         #[test]
-        fn overlap_means_a_shared_byte(extent in extents(), a in [0..20u64, 0..20, 0..20], b in [0..20u64, 0..20, 0..20]) {
+        fn overlap_means_a_shared_byte(extent in extents(), a in uniform3(0..20u64), b in uniform3(0..20u64)) {
             let (a, b) = (padded(extent, a), padded(extent, b));
             let ours: BTreeSet<_> = bytes(a, extent).collect();
             prop_assert_eq!(a.overlaps(extent, b, extent), bytes(b, extent).any(|byte| ours.contains(&byte)));

@@ -186,12 +186,10 @@ impl Module {
         if let Some(group) = signature.required_group_size.or(guess).filter(|group| fits(group) && !has_locals) {
             let module = Arc::downgrade(self);
             workers::BUILDS.spawn(move || {
-                process::unless_exiting(|| {
-                    let module = module.upgrade()?;
-                    let shader = &module.functions[index].shader;
-                    // A failure is kept, and the launch reports it.
-                    shader.pipeline(group, shader.code.local_bytes).ok()
-                });
+                let Some(module) = module.upgrade() else { return };
+                let shader = &module.functions[index].shader;
+                // A failure is kept, and the launch reports it.
+                let _ = process::unless_exiting(|| shader.pipeline(group, shader.code.local_bytes));
             });
         }
     }

@@ -4,16 +4,19 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use opencl_sys as cl;
 use parking_lot::RwLock;
 
+use super::error::{Result, ensure};
 use super::{platform, trace, workers};
 
 /// How long an exit waits for each of the things that may still be running.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
 
 static FORKED: AtomicBool = AtomicBool::new(false);
+static EXITING: AtomicBool = AtomicBool::new(false);
 /// Held for reading by optional work that is inside the Vulkan driver.
-static EXITING: RwLock<bool> = RwLock::new(false);
+static BACKGROUND: RwLock<()> = RwLock::new(());
 
 /// Whether this is the child of a process that had used Vulkan. None of its threads or devices exist here.
 pub fn is_forked() -> bool {
@@ -58,14 +61,20 @@ fn come_to_rest() {
     if is_forked() {
         return;
     }
+    EXITING.store(true, Ordering::SeqCst);
     // A pipeline can take much longer than a batch, and always ends.
-    *EXITING.write() = true;
+    drop(BACKGROUND.write());
     workers::COMMANDS.wait_until_idle(EXIT_PATIENCE);
     platform::open_engines().for_each(|engine| engine.come_to_rest(EXIT_PATIENCE));
 }
 
-/// Runs background work that nothing depends on, unless the process is exiting.
-pub fn unless_exiting<T>(work: impl FnOnce() -> T) -> Option<T> {
-    let exiting = EXITING.read();
-    (!*exiting).then(work)
+/// Once the process is exiting, the Vulkan driver's shader compiler may have been destructed.
+pub fn check_not_exiting() -> Result<()> {
+    ensure(!EXITING.load(Ordering::SeqCst), cl::CL_OUT_OF_RESOURCES, "the process is exiting")
+}
+
+/// Runs background work that nothing depends on, unless the process is exiting. An exit waits for it.
+pub fn unless_exiting<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _running = BACKGROUND.read();
+    check_not_exiting().and_then(|()| work())
 }

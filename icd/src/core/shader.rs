@@ -13,7 +13,7 @@ use super::device::MOST_PUSHED_BYTES;
 use super::engine::Engine;
 use super::error::Result;
 use super::grid::{NdRange, Part};
-use super::trace;
+use super::{process, trace};
 
 /// How many pipelines a device keeps beyond their programs' lives.
 const RECENT_PIPELINES: usize = 64;
@@ -40,10 +40,15 @@ impl PipelineCache {
 pub struct Shader {
     engine: &'static Engine,
     pub code: Code,
+    inputs: Inputs,
+    pipelines: Mutex<Pipelines>,
+}
+
+/// What code takes, in Vulkan's terms.
+pub struct Inputs {
     bindings: Vec<BindingKind>,
     pushed_bytes: usize,
     spilled_bytes: usize,
-    pipelines: Mutex<Pipelines>,
 }
 
 /// By specialisation constants.
@@ -53,18 +58,30 @@ struct Pipelines {
     latest: Option<([u32; 7], Arc<Pipeline>)>,
 }
 
+impl Inputs {
+    pub fn of(code: &Code, arguments: &[Argument]) -> Self {
+        let end = |slots: &[Slot]| slots.iter().map(|slot| slot.offset + slot.size).max().unwrap_or(0);
+        Self {
+            bindings: code.descriptors.iter().map(|descriptor| binding_kind(*descriptor, arguments)).collect(),
+            pushed_bytes: end(&code.pushed).next_multiple_of(4) as usize,
+            spilled_bytes: end(&code.spilled).next_multiple_of(4) as usize,
+        }
+    }
+
+    pub fn describe<'a>(&'a self, code: &'a Code, constants: &'a [u32]) -> PipelineDescription<'a> {
+        PipelineDescription {
+            spirv: &code.spirv,
+            constants,
+            bindings: &self.bindings,
+            push_constant_bytes: self.pushed_bytes as u32,
+            pins_subgroup_size: code.uses_sub_groups,
+        }
+    }
+}
+
 impl Shader {
     pub fn new(engine: &'static Engine, code: Code, arguments: &[Argument]) -> Self {
-        let end =
-            |slots: &[Slot]| slots.iter().map(|slot| slot.offset + slot.size).max().unwrap_or(0).next_multiple_of(4);
-        Self {
-            engine,
-            bindings: code.descriptors.iter().map(|descriptor| binding_kind(*descriptor, arguments)).collect(),
-            pushed_bytes: end(&code.pushed) as usize,
-            spilled_bytes: end(&code.spilled) as usize,
-            pipelines: Mutex::default(),
-            code,
-        }
+        Self { engine, inputs: Inputs::of(&code, arguments), pipelines: Mutex::default(), code }
     }
 
     /// The pipeline for a group size and a local arena. It lives as long as the shader.
@@ -87,20 +104,15 @@ impl Shader {
 
     fn key(&self, constants: &[u32]) -> Key {
         let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
-        let kinds = self.bindings.iter().map(|&kind| kind as u32);
-        let layout: Vec<_> = kinds.chain([self.pushed_bytes as u32, self.code.uses_sub_groups.into()]).collect();
+        let kinds = self.inputs.bindings.iter().map(|&kind| kind as u32);
+        let layout: Vec<_> = kinds.chain([self.inputs.pushed_bytes as u32, self.code.uses_sub_groups.into()]).collect();
         let driver = &self.engine.device.adapter.pipeline_cache_uuid;
         Key::new(&[b"pipeline", driver, &bytes(&self.code.spirv), &bytes(constants), &bytes(&layout)])
     }
 
     fn create(&self, constants: &[u32], key: Option<Key>) -> Result<Arc<Pipeline>> {
-        let description = PipelineDescription {
-            spirv: &self.code.spirv,
-            constants,
-            bindings: &self.bindings,
-            push_constant_bytes: self.pushed_bytes as u32,
-            pins_subgroup_size: self.code.uses_sub_groups,
-        };
+        process::check_not_exiting()?;
+        let description = self.inputs.describe(&self.code, constants);
         // Lavapipe puts nothing in a pipeline cache.
         let key = key.filter(|_| !self.engine.device.is_cpu());
         let cached = key.and_then(scoria_client::load_cached).unwrap_or_default();
@@ -137,8 +149,8 @@ impl Shader {
                 }
             };
             let mut spilled = 0;
-            if self.spilled_bytes > 0 {
-                let mut block = vec![0; self.spilled_bytes];
+            if self.inputs.spilled_bytes > 0 {
+                let mut block = vec![0; self.inputs.spilled_bytes];
                 fill(&self.code.spilled, &mut block, 0);
                 spilled = encoder.batch.hold_allocation(self.engine.upload(&block)?).address;
             }
@@ -146,7 +158,7 @@ impl Shader {
             fill(&self.code.pushed, &mut pushed, spilled);
             let mut count = part.count.map(|count| count as u32);
             count[0] = count[0].div_ceil(self.code.coarsening.max(1));
-            encoder.commands.dispatch(pipeline, &pushed[..self.pushed_bytes], count);
+            encoder.commands.dispatch(pipeline, &pushed[..self.inputs.pushed_bytes], count);
         }
         Ok(())
     }

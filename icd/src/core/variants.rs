@@ -123,7 +123,7 @@ impl Tuner {
         // Every replica is aligned alike, and the first always exists.
         let facts = facts(launch, 0);
         if self.state.lock().serving(&facts, launch.arena).is_none() {
-            let variant = compile(&launch.module, launch.index, &facts, launch.arena)?()?;
+            let variant = compile(&launch.module, launch.index, &facts, launch.arena)?;
             self.state.lock().candidates.push(Candidate { facts, arena: launch.arena, stage: Stage::Kept(variant) });
         }
         Ok(())
@@ -212,8 +212,7 @@ impl State {
         self.candidates.push(Candidate { facts: facts.clone(), arena, stage: Stage::Compiling });
         workers::BUILDS.spawn(move || {
             let Some(module) = module.upgrade() else { return };
-            let compiled = compile(&module, function, &facts, arena).ok();
-            let compiled = compiled.and_then(|load| process::unless_exiting(load)?.ok());
+            let compiled = compile(&module, function, &facts, arena);
             let stage = compiled.map_or(Stage::Dropped, |variant| Stage::Trial(variant, Trial::default()));
             module.functions[function].tuner.state.lock().candidates[index].stage = stage;
         });
@@ -243,13 +242,7 @@ impl State {
     }
 }
 
-/// Runs the compiler. Returns the rest of the work, which is in the Vulkan driver.
-fn compile(
-    module: &Module,
-    function: usize,
-    facts: &Facts,
-    arena: u32,
-) -> Result<impl FnOnce() -> Result<Arc<Variant>>> {
+fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Result<Arc<Variant>> {
     let (engine, signature) = (module.engine, &module.functions[function].signature);
     let request = Request {
         input: Input::Bitcode(vec![Bitcode::clone(&module.bitcode)]),
@@ -264,7 +257,7 @@ fn compile(
         log(format_args!("a variant of {} did not build: {}", signature.name, response.log));
     }
     let (code, segment) = compiled.or_fail(cl::CL_OUT_OF_RESOURCES, "a variant did not build")?;
-    Ok(move || {
+    process::unless_exiting(|| {
         let constants = Loaded::allocate(&module.pool, &segment)?;
         constants.fill(engine, &segment, module.variables.addresses.start, constants.addresses.start)?;
         let shader = Shader::new(engine, code, &signature.arguments);
