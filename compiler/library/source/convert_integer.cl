@@ -6,7 +6,7 @@
 
 // ---- From integers, where the rounding mode means nothing.
 #define SATURATED(To, From, a) \
-    (LOWEST(From) < (long)LOWEST(To) && a < (From)LOWEST(To)       ? LOWEST(To) \
+    ((long)LOWEST(From) < (long)LOWEST(To) && a < (From)LOWEST(To) ? LOWEST(To) \
      : (ulong)HIGHEST(From) > HIGHEST(To) && a > (From)HIGHEST(To) ? HIGHEST(To) \
                                                                    : (To)a)
 

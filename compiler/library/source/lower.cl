@@ -15,14 +15,23 @@
 // Out of the optimiser's sight, which would turn the arithmetic on these bits back into the operation being lowered.
 #define HIDDEN_BITS(x) __scoria_op_bits(OP_BITCAST, x)
 
+HELPER half towards_zero(half x) { return __scoria_glsl(GLSL_TRUNC, x); }
+HELPER half to_even(half x) { return __scoria_glsl(GLSL_ROUND_EVEN, x); }
+HELPER float towards_zero(float x) { return __scoria_glsl(GLSL_TRUNC, x); }
+HELPER float to_even(float x) { return __scoria_glsl(GLSL_ROUND_EVEN, x); }
+
+// In fp64, lavapipe's Trunc leaves numbers above 2^24 as they are, and its RoundEven takes 1.5 to 1.
+HELPER double towards_zero(double x) { return copysign(floor(absolute(x)), x); }
+HELPER double to_even(double x) { return absolute(x) < 0x1p52 ? copysign(absolute(x) + 0x1p52 - 0x1p52, x) : x; }
+
 #define OPERATIONS(T, width) \
     INSTRUCTION_1(T, width, fabs, GLSL_ABS) \
     INSTRUCTION_1(T, width, floor, GLSL_FLOOR) \
     INSTRUCTION_1(T, width, ceil, GLSL_CEIL) \
-    INSTRUCTION_1(T, width, trunc, GLSL_TRUNC) \
-    INSTRUCTION_1(T, width, rint, GLSL_ROUND_EVEN) \
-    INSTRUCTION_1(T, width, nearbyint, GLSL_ROUND_EVEN) \
-    INSTRUCTION_1(T, width, roundeven, GLSL_ROUND_EVEN) \
+    T LOWER(trunc, width)(T x) { return towards_zero(x); } \
+    T LOWER(rint, width)(T x) { return to_even(x); } \
+    T LOWER(nearbyint, width)(T x) { return to_even(x); } \
+    T LOWER(roundeven, width)(T x) { return to_even(x); } \
     INSTRUCTION_2(T, width, minnum, GLSL_N_MIN) \
     INSTRUCTION_2(T, width, maxnum, GLSL_N_MAX) \
     INSTRUCTION_2(T, width, minimumnum, GLSL_N_MIN) \

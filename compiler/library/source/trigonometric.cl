@@ -111,16 +111,16 @@ HELPER double tangent(double r, int quadrant) {
         *quadrant = bits_of(rounded) & 3; \
         return mad(rounded - ROUNDER(T), (T)-0.5f, turn) * (T)M_PI; \
     } \
-    /* Adding zero makes every zero positive. */ \
+    HELPER T without_negative_zero(T x) { return FROM_BITS(T, bits_of(x) == SIGN_BIT(T) ? 0 : bits_of(x)); } \
     OVERLOAD T sinpi(T x) { \
         int quadrant; \
         T r = reduce_half_turns(x, &quadrant); \
-        return times_sign_of(sine(r, quadrant) + 0, x); \
+        return times_sign_of(without_negative_zero(sine(r, quadrant)), x); \
     } \
     OVERLOAD T cospi(T x) { \
         int quadrant; \
         T r = reduce_half_turns(x, &quadrant); \
-        return sine(r, quadrant + 1) + 0; \
+        return without_negative_zero(sine(r, quadrant + 1)); \
     } \
     OVERLOAD T tanpi(T x) { \
         int quadrant; \

@@ -90,7 +90,7 @@ impl ExactCases {
     }
 
     pub fn check(&self, session: &Session) -> Result {
-        let results = evaluate(session, &Vec::from_iter(self.0.iter().map(|(case, _)| case)), "")?;
+        let results = evaluate(session, &Vec::from_iter(self.0.iter().map(|(case, _)| case)), "-cl-std=CL3.0")?;
         let mut faults = Vec::new();
         for ((case, model), results) in self.0.iter().zip(results) {
             let is_nan = |bits| case.result.decode(bits).is_nan();
