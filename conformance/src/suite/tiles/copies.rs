@@ -7,12 +7,13 @@ use crate::suite::Suite;
 use crate::{Result, Session, add_tests, compare};
 
 const TILE_BYTES: usize = 16 << 10;
-const CASES: usize = 40;
+const CASES: usize = 60;
 
 pub fn register(suite: &mut Suite) {
-    for (name, size) in [("char", 1), ("ushort", 2), ("uchar3", 4), ("long", 8), ("float3", 16), ("int16", 64)] {
+    let types = [("char", 1), ("ushort", 2), ("uchar3", 4), ("long", 8), ("float3", 16), ("int16", 64)];
+    for (turn, (name, size)) in types.into_iter().enumerate() {
         suite.add(format!("async-copy/core/{name}"), move |s| {
-            check_copies(s, &format!("-DT={name}"), |rng| Transfer::core(rng, size))
+            check_copies(s, &format!("-DT={name}"), turn, |rng| Transfer::core(rng, size))
         });
     }
     add_tests!(suite, "async-copy", [boxes, fence_orders_copies, zero_shared_and_waited_events]);
@@ -99,10 +100,10 @@ impl Transfer {
 }
 
 /// Compares both memories in full, so a byte written outside the copy counts too.
-fn check_copies(s: &Session, options: &str, generate: impl Fn(&mut Rng) -> Transfer) -> Result {
+fn check_copies(s: &Session, options: &str, turn: usize, generate: impl Fn(&mut Rng) -> Transfer) -> Result {
     let kernel = s.kernel(include_str!("copies.cl"), &format!("{options} -DTILE_BYTES={TILE_BYTES}"))?;
     let mut rng = s.rng();
-    for group in single_groups(s, &kernel)? {
+    for group in single_groups(s, &kernel, turn)? {
         for _ in 0..CASES {
             let copy = generate(&mut rng);
             let mut outside: Vec<u8> = random::bits(&mut rng, copy.outside.element(copy.shape) * copy.element + 64);
@@ -121,7 +122,7 @@ fn check_copies(s: &Session, options: &str, generate: impl Fn(&mut Rng) -> Trans
 
 fn boxes(s: &Session) -> Result {
     s.require("cl_khr_extended_async_copies")?;
-    check_copies(s, "", Transfer::extended)
+    check_copies(s, "", 0, Transfer::extended)
 }
 
 /// Runs a kernel in which each group moves 1,000 words, and expects them rotated by `shift`.

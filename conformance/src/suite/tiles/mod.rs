@@ -17,10 +17,14 @@ pub fn register(suite: &mut Suite) {
     ttl::register(suite);
 }
 
-/// Launches of one group: a lone work-item, an odd block, and the largest that the kernel allows.
-fn single_groups(s: &Session, kernel: &Kernel) -> Result<[Range; 3]> {
+/// Launches of one group: an odd block, the largest that the kernel allows, a lone work-item, and a random row.
+///
+/// A CPU device takes seconds to make a pipeline for each size, so there the tests take one size each, in `turn`.
+fn single_groups(s: &Session, kernel: &Kernel, turn: usize) -> Result<Vec<Range>> {
     let largest = kernel.group_info(s.device, CL_KERNEL_WORK_GROUP_SIZE)?;
-    Ok([[1, 1, 1], [3, 5, 2], [largest, 1, 1]].map(|size| Range::new(&size).local(&size)))
+    let sizes = [[3, 5, 2], [largest, 1, 1], [1, 1, 1], [s.rng().usize(1..=largest), 1, 1]];
+    let count = if s.device.is_gpu() { sizes.len() } else { 1 };
+    Ok(sizes.iter().cycle().skip(turn).take(count).map(|size| Range::new(size).local(size)).collect())
 }
 
 /// Every point of a box, with x running fastest.

@@ -9,13 +9,12 @@ use crate::suite::Suite;
 use crate::{Result, Session, add_tests, compare, ensure_eq, ttl};
 
 const BUFFER_BYTES: usize = 6 << 10;
-const CASES: usize = 12;
+const CASES: usize = 25;
 
 pub fn register(suite: &mut Suite) {
-    // An element size of 0 stands for any.
-    let runs = [("double", "void", 0), ("simplex", "void", 0), ("duplex", "void", 0), ("direct", "void", 0)];
-    for (scheme, element, size) in runs.into_iter().chain([("double", "float", 4), ("simplex", "half", 2)]) {
-        suite.add(format!("ttl/{scheme}/{element}"), move |s| matches_the_model(s, scheme, element, size));
+    let runs = [("simplex", "void"), ("double", "uchar"), ("direct", "void"), ("duplex", "char")];
+    for (turn, (scheme, element)) in runs.into_iter().enumerate() {
+        suite.add(format!("ttl/{scheme}/results"), move |s| matches_the_model(s, scheme, element, turn));
     }
     // For three tiles. iT>B imports tile T into buffer B, eT<B exports it, wE waits for an event (0 is the imports'
     // and 1 the exports'), w01 for both, and cA>B computes from one buffer into another.
@@ -44,7 +43,7 @@ struct Job {
 }
 
 impl Job {
-    fn random(rng: &mut Rng, element: usize) -> Self {
+    fn random(rng: &mut Rng) -> Self {
         let space = [24, 9, 5].map(|most| rng.usize(1..=most));
         let mut layout = || {
             let row = space[0] + rng.usize(..4);
@@ -52,7 +51,7 @@ impl Job {
         };
         let (source, target) = (layout(), layout());
         Self {
-            element: if element == 0 { random::pick(rng, &[1, 2, 3, 4, 5]) } else { element },
+            element: rng.usize(1..=5),
             column_major: rng.bool(),
             space,
             tile: [12, 6, 3].map(|most| rng.usize(2..=most)),
@@ -94,12 +93,12 @@ fn options(scheme: &str, element: &str) -> String {
     format!("-D{} -DT={element} -DBUFFER_BYTES={BUFFER_BYTES}", scheme.to_uppercase())
 }
 
-fn matches_the_model(s: &Session, scheme: &str, element: &str, size: usize) -> Result {
+fn matches_the_model(s: &Session, scheme: &str, element: &str, turn: usize) -> Result {
     let kernel = ttl::build(s, include_str!("ttl.cl"), &options(scheme, element))?.kernel("k")?;
     let mut rng = s.rng();
-    for group in single_groups(s, &kernel)? {
+    for group in single_groups(s, &kernel, turn)? {
         for _ in 0..CASES {
-            let job = Job::random(&mut rng, size);
+            let job = Job::random(&mut rng);
             let source: Vec<u8> = random::bits(&mut rng, job.first_byte(job.source, job.space));
             let mut target: Vec<u8> = random::bits(&mut rng, job.first_byte(job.target, job.space));
             let (from, to) = (s.upload(&source)?, s.upload(&target)?);
