@@ -52,12 +52,15 @@ FLOAT_TYPES(PRODUCTS)
     } \
     OVERLOAD T distance(T##n a, T##n b) { return length(a - b); } \
     OVERLOAD T##n normalize(T##n p) { \
-        if (needs_scaling(p)) { \
-            p *= POWER_OF_TWO(T, scaling(p)); \
-            if (dot(p, p) == 0) return p; \
-            if (dot(p, p) == INFINITY) p = copysign(isinf(p) ? (T##n)1 : (T##n)0, p); \
+        if (!needs_scaling(p)) return p * rsqrt(dot(p, p)); \
+        T##n scaled = p * POWER_OF_TWO(T, scaling(p)); \
+        T square = dot(scaled, scaled), half_way = POWER_OF_TWO(T, -shift / 2); \
+        if (square == INFINITY) { \
+            p = copysign(isinf(p) ? (T##n)1 : (T##n)0, p); \
+            return p * rsqrt(dot(p, p)); \
         } \
-        return p * rsqrt(dot(p, p)); \
+        /* Scaling down loses the small components, which the result still has room for. */ \
+        return square == 0 ? p : scaling(p) > 0 ? scaled * rsqrt(square) : p * (rsqrt(square) * half_way) * half_way; \
     }
 
 #define FAST(n) \

@@ -106,7 +106,7 @@ HELPER double near_root(double x) {
         root += (int)rint(near_quotient((float)(S)(square - root * root), 2 * (float)root)); \
         S remainder = square - root * root; \
         ulong significand = (ulong)(root - (remainder < 0)) << (62 - bits) | (remainder != 0); \
-        return x < 0 ? (T)NAN : is_ordinary(x) ? pack(x, significand, exponent >> 1) : x; \
+        return x < 0 ? (T)NAN : is_ordinary(x) ? pack(x, significand, exponent >> 1) : flushed(x); \
     }
 DIVIDE_AND_ROOT(float, int, uint)
 DIVIDE_AND_ROOT(double, long, ulong)
@@ -134,7 +134,7 @@ DIVIDE_AND_ROOT(double, long, ulong)
         whole = divides ? (whole + over) & 0x7f : 0; \
         *quotient = sign_bit_of(a) != sign_bit_of(b) ? -whole : whole; \
         bool invalid = !is_finite(a) | !(absolute(b) > 0); \
-        return invalid ? (T)NAN : divides ? times_sign_of(over ? -magnitude : magnitude, a) : a; \
+        return invalid ? (T)NAN : divides ? times_sign_of(over ? -magnitude : magnitude, a) : flushed(a); \
     }
 REMAINDER(float, int, uint)
 REMAINDER(double, long, ulong)

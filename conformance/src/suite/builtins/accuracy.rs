@@ -87,9 +87,10 @@ fn least_error(function: &Function, case: &Case, set: &[u64], actual: Quad, may_
         };
         readings = readings.iter().flat_map(|&old| choices.iter().map(move |&choice| with(old, choice))).collect();
     }
+    let is_tiny = |value: Quad| value == 0.0 || case.result.is_denormal(value);
     let error = |[a, b, c]: [Quad; 3]| {
         let truth = (function.reference)(a, b, c);
-        if may_flush && actual == 0.0 && case.result.is_denormal(truth) {
+        if may_flush && is_tiny(actual) && is_tiny(truth) && (actual != 0.0 || truth != 0.0) {
             0.0
         } else {
             ulps(case.result, actual, truth)

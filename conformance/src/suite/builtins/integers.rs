@@ -110,7 +110,8 @@ fn dot_products(session: &Session) -> Result {
             (format!("dot_acc_sat_4x8packed_{signs}_{result}(a, b, c)"), true),
         ] {
             cases.add(Case::new(session, &expression, &[UINT, UINT, result], result, SAMPLES), move |set| {
-                let product = |shift: u32| first.integer(set[0] >> shift & 0xff) * second.integer(set[1] >> shift & 0xff);
+                let product =
+                    |shift: u32| first.integer(set[0] >> shift & 0xff) * second.integer(set[1] >> shift & 0xff);
                 let sum: i128 = [0, 8, 16, 24].map(product).iter().sum();
                 Some(result.wrap(result.saturate(sum + if accumulates { result.integer(set[2]) } else { 0 })))
             });

@@ -98,7 +98,7 @@ fn geometry(session: &Session, of: Type) -> Result {
     }
     const FUNCTIONS: [(&str, Model); 5] = [
         ("length(a)", |a, _, _| (length(a), length(a))),
-        ("normalize(a)", |a, _, lane| (a[lane] / length(a), 1.0.into())),
+        ("normalize(a)", |a, _, lane| (a[lane] / length(a), a[lane].fabs() / length(a))),
         ("distance(a, b)", |a, b, _| (length(&[0, 1, 2].map(|i| a[i] - b[i])), length(a) + length(b))),
         ("dot(a, b)", |a, b, _| (dot(a, b), length(a) * length(b))),
         ("cross(a, b)", |a, b, lane| {
@@ -115,7 +115,8 @@ fn geometry(session: &Session, of: Type) -> Result {
         let mut case = Case::new(session, expression, &[of; 2], of, 0).with_width(3);
         let mut component =
             |exponent| of.nearest(Quad::from((rng.f64() + 0.25) * if rng.bool() { 1.0 } else { -1.0 }).ldexp(exponent));
-        case.arguments = (-reach..=reach).flat_map(|e| [e; 3]).map(|e| vec![component(e), component(e)]).collect();
+        let exponents = (-reach..=reach).flat_map(|e| [e, e, e.min(0)]);
+        case.arguments = exponents.map(|e| vec![component(e), component(e)]).collect();
         case
     });
     let mut faults = Vec::new();
