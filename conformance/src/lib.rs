@@ -5,6 +5,7 @@ pub mod capture;
 pub mod cl;
 mod error;
 pub mod filter;
+pub mod generate;
 pub mod process;
 pub mod random;
 pub mod run;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use scoria_conformance::{Result, Session, Target, bench, run, soak, suite};
+use scoria_conformance::{Result, Session, Target, bench, generate, run, soak, suite};
 
 /// Tests and measures any OpenCL platform, through the system's ICD loader.
 #[derive(Parser)]
@@ -30,6 +30,8 @@ enum Command {
     },
     /// Run the same checked work on several platforms, and compare their times
     Bench(bench::runner::Options),
+    /// Check random kernels against the host's C compiler
+    Generate(generate::Options),
     /// Compile every kernel test into a pipeline, and run none
     Compile(suite::runner::Running),
     /// Run many commands and builds, and check that memory, descriptors and threads stay flat
@@ -46,6 +48,8 @@ enum Command {
     #[command(hide = true)]
     BenchWorker(Target),
     #[command(hide = true)]
+    GenerateWorker(Target),
+    #[command(hide = true)]
     StartUpWorker(Target),
 }
 
@@ -58,11 +62,13 @@ fn run(command: Command) -> Result<bool> {
         Command::Apps(options) => run::run("apps", &options),
         Command::Report { files } => run::compare_results(&files).map(|()| true),
         Command::Bench(options) => bench::runner::run(&options),
+        Command::Generate(options) => generate::run(&options),
         Command::Compile(running) => suite::kernel::compile_all(&running),
         Command::Soak { target, load } => soak::run(&Session::open(&target)?, load).map(|()| true),
         Command::CompileWorker(target) => suite::runner::serve_with(&target, suite::kernel::compile).map(|()| true),
         Command::TestWorker(target) => suite::runner::serve(&target).map(|()| true),
         Command::StartUpWorker(target) => bench::serve_start_up(&target).map(|()| true),
+        Command::GenerateWorker(target) => suite::runner::serve_with(&target, generate::check_batch).map(|()| true),
         Command::BenchWorker(target) => bench::serve(&target).map(|()| true),
     }
 }

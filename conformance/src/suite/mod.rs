@@ -9,13 +9,14 @@ pub mod runner;
 mod spirv;
 mod tiles;
 
-use crate::{Result, Session, soak};
+use crate::{Result, Session, generate, soak};
 
 /// Every test.
 pub fn all() -> Suite {
     let mut suite = Suite::default();
     api::register(&mut suite);
     kernel::register(&mut suite);
+    generate::register(&mut suite);
     litmus::register(&mut suite);
     model::register(&mut suite);
     suite.add("soak/short", |s| soak::run(s, soak::Load { commands: 20_000, rounds: 100, threads: 4 }));
