@@ -40,7 +40,8 @@ HELPER float signed_power(float x, float y) {
 UNARY(float, __relaxed_sin, native_sin(a))
 UNARY(float, __relaxed_cos, native_cos(a))
 UNARY(float, __relaxed_tan, native_tan(a))
-UNARY(float, __relaxed_exp, native_exp(a))
+// Vulkan's bound for Exp2 leaves no room for rounding its argument.
+UNARY(float, __relaxed_exp, __scoria_device(DEVICE_ACCURATE_EXP2) ? native_exp(a) : exp(a))
 UNARY(float, __relaxed_exp2, native_exp2(a))
 UNARY(float, __relaxed_exp10, native_exp10(a))
 UNARY(float, __relaxed_log, native_log(a))

@@ -72,7 +72,10 @@ REMAINDERS(double, 64)
         return exponent; \
     } \
     HELPER T step_towards(T a, T b) { \
-        return FROM_BITS(T, a == 0 ? sign_bit_of(b) | 1 : bits_of(a) + (a < b == a > 0 ? 1 : -1)); \
+        UNSIGNED(T) from = magnitude_bits(a), to = magnitude_bits(b); \
+        if (bits_of(a) == bits_of(b) | (from | to) == 0) return b; \
+        bool outwards = sign_bit_of(a) == sign_bit_of(b) & from < to; \
+        return FROM_BITS(T, from == 0 ? sign_bit_of(b) | 1 : bits_of(a) + (outwards ? 1 : -1)); \
     } \
     OVERLOAD T frexp(T x, private int *exponent) { \
         UNSIGNED(T) fraction = unpack(x, exponent) - SMALLEST_NORMAL_BITS(T); \
@@ -90,7 +93,7 @@ REMAINDERS(double, 64)
     OVERLOAD int ilogb(T x) { return is_ordinary(x) ? exponent_of(x) : x == 0 ? FP_ILOGB0 : INT_MAX; } \
     OVERLOAD T nan(UNSIGNED(T) code) { return FROM_BITS(T, code & (SIGN_BIT(T) - 1) | bits_of((T)NAN)); } \
     UNARY(T, logb, is_ordinary(a) ? exponent_of(a) : a == 0 ? -(T)INFINITY : absolute(a)) \
-    BINARY(T, nextafter, a == b ? b : a != a | b != b ? (T)NAN : step_towards(a, b)) \
+    BINARY(T, nextafter, a != a | b != b ? (T)NAN : step_towards(a, b)) \
     VECTORS_1(int, ilogb, T) \
     VECTORS_1(T, nan, UNSIGNED(T)) \
     VECTORS_2(T, ldexp, T, int) \

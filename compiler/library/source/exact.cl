@@ -117,7 +117,9 @@ DIVIDE_AND_ROOT(double, long, ulong)
         int ea, eb; \
         U rest = unpack(a, &ea), divisor = unpack(b, &eb); \
         uint whole = 0; \
-        bool divides = is_ordinary(a) & is_ordinary(b) & ea >= eb - 1; \
+        /* Tests of the bits see denormals even on a device that flushes them. */ \
+        bool invalid = !is_finite(a) | b != b | magnitude_bits(b) == 0; \
+        bool divides = !invalid & magnitude_bits(a) != 0 & is_finite(b) & ea >= eb - 1; \
         if (ea < eb) divisor <<= 1, eb = ea; \
         float inverse = near_quotient(1.0f, (float)divisor); \
         int gap = divides ? ea - eb : 0; \
@@ -133,8 +135,7 @@ DIVIDE_AND_ROOT(double, long, ulong)
         T magnitude = ldexp((T)(over ? divisor - rest : rest), eb - FRACTION_BITS(T)); \
         whole = divides ? (whole + over) & 0x7f : 0; \
         *quotient = sign_bit_of(a) != sign_bit_of(b) ? -whole : whole; \
-        bool invalid = !is_finite(a) | !(absolute(b) > 0); \
-        return invalid ? (T)NAN : divides ? times_sign_of(over ? -magnitude : magnitude, a) : flushed(a); \
+        return invalid ? (T)NAN : divides ? times_sign_of(over ? -magnitude : magnitude, a) : a; \
     }
 REMAINDER(float, int, uint)
 REMAINDER(double, long, ulong)

@@ -3,10 +3,14 @@
 
 #define LOWER(name, width) __scoria_lower_##name##_f##width
 
-#define INSTRUCTION_1(T, width, name, number) \
+#define INSTRUCTION(T, width, name, number) \
     T LOWER(name, width)(T x) { return __scoria_glsl(number, x); }
-#define INSTRUCTION_2(T, width, name, number) \
-    T LOWER(name, width)(T a, T b) { return __scoria_glsl(number, a, b); }
+// Lavapipe 26, which gets no fp64 because it flushes, compares denormals as zeros and may return the wrong one.
+#define EXTREME(T, width, name, number) \
+    T LOWER(name, width)(T a, T b) { \
+        T result = __scoria_glsl(number, a, b); \
+        return width == 32 && !__scoria_device(DEVICE_FP64) ? flushed(result) : result; \
+    }
 #define BUILT_IN_1(T, width, name) \
     T LOWER(name, width)(T x) { return name(x); }
 #define BUILT_IN_2(T, width, name, built_in, B) \
@@ -25,17 +29,17 @@ HELPER double towards_zero(double x) { return copysign(floor(absolute(x)), x); }
 HELPER double to_even(double x) { return absolute(x) < 0x1p52 ? copysign(absolute(x) + 0x1p52 - 0x1p52, x) : x; }
 
 #define OPERATIONS(T, width) \
-    INSTRUCTION_1(T, width, fabs, GLSL_ABS) \
-    INSTRUCTION_1(T, width, floor, GLSL_FLOOR) \
-    INSTRUCTION_1(T, width, ceil, GLSL_CEIL) \
+    INSTRUCTION(T, width, fabs, GLSL_ABS) \
+    INSTRUCTION(T, width, floor, GLSL_FLOOR) \
+    INSTRUCTION(T, width, ceil, GLSL_CEIL) \
     T LOWER(trunc, width)(T x) { return towards_zero(x); } \
     T LOWER(rint, width)(T x) { return to_even(x); } \
     T LOWER(nearbyint, width)(T x) { return to_even(x); } \
     T LOWER(roundeven, width)(T x) { return to_even(x); } \
-    INSTRUCTION_2(T, width, minnum, GLSL_N_MIN) \
-    INSTRUCTION_2(T, width, maxnum, GLSL_N_MAX) \
-    INSTRUCTION_2(T, width, minimumnum, GLSL_N_MIN) \
-    INSTRUCTION_2(T, width, maximumnum, GLSL_N_MAX) \
+    EXTREME(T, width, minnum, GLSL_N_MIN) \
+    EXTREME(T, width, maxnum, GLSL_N_MAX) \
+    EXTREME(T, width, minimumnum, GLSL_N_MIN) \
+    EXTREME(T, width, maximumnum, GLSL_N_MAX) \
     BUILT_IN_1(T, width, round) \
     BUILT_IN_1(T, width, sin) \
     BUILT_IN_1(T, width, cos) \
@@ -113,7 +117,7 @@ double LOWER(fdiv, 64)(double a, double b) {
     return __scoria_device(DEVICE_EXACT_FP64_DIVIDE_SQRT) ? __scoria_op(OP_F_DIV, a, b) : __scoria_exact_divide(a, b);
 }
 
-INSTRUCTION_1(float, 32, sqrt, GLSL_SQRT)
+INSTRUCTION(float, 32, sqrt, GLSL_SQRT)
 float LOWER(sqrt_exact, 32)(float x) { return __scoria_exact_sqrt(x); }
 half LOWER(sqrt, 16)(half x) { return (half)__scoria_glsl(GLSL_SQRT, (float)x); }
 
