@@ -1,4 +1,4 @@
-// Images. Linear filtering is the hardware's. Everything else is arithmetic and a texel fetch, because Vulkan's
+// Images. Linear filtering is the hardware's, on a GPU. All else is arithmetic and texel fetches, because Vulkan's
 // unnormalised samplers serve neither arrays, 3D images nor most addressing modes.
 #include "intrinsics.h"
 
@@ -46,28 +46,28 @@ static OVERLOAD Texel nearest(Image image, uint sampler, int4 at) {
     return (Texel){clamp(at, (int4)0, extents(image) - 1), misses(image, at, image.axes)};
 }
 
-// One coordinate as a texel index, by the formulas of the OpenCL specification's "Addressing and Filter Modes".
-static int nearest_index(Image image, uint sampler, uint axis, float s) {
-    if (axis >= image.axes + image.layered) return 0;
-    int size = extent(image, axis);
-    uint mode = sampler & ADDRESS_MODE;
-    bool layer = axis == image.axes;
-    if (layer) {
-        s = rint(s);
-    } else if (sampler & CLK_NORMALIZED_COORDS_TRUE) {
-        if (mode == CLK_ADDRESS_REPEAT) s -= floor(s);
-        if (mode == CLK_ADDRESS_MIRRORED_REPEAT) s = fabs(s - 2 * rint(0.5f * s));
-        s *= size;
-    }
-    // The bounds keep huge values and NaN from the conversion.
-    int index = fmin(fmax(floor(s), -1.0f), 0x1p30f);
-    return !layer && mode == CLK_ADDRESS_REPEAT && index == size ? 0 : index;
+// One coordinate in texels, by the formulas of the OpenCL specification's "Addressing and Filter Modes".
+static float unnormalise(Image image, uint sampler, uint axis, float s) {
+    if (axis >= image.axes) return axis == image.axes && image.layered ? rint(s) : 0;
+    if (!(sampler & CLK_NORMALIZED_COORDS_TRUE)) return s;
+    if ((sampler & ADDRESS_MODE) == CLK_ADDRESS_REPEAT) s -= floor(s);
+    if ((sampler & ADDRESS_MODE) == CLK_ADDRESS_MIRRORED_REPEAT) s = fabs(s - 2 * rint(0.5f * s));
+    return s * extent(image, axis);
 }
 
+// The index of the texel that is `next` texels after the one at `u`.
+static int texel_index(Image image, uint sampler, uint axis, float u, int next) {
+    // The bounds keep huge values and NaN from the conversion.
+    int index = (int)fmin(fmax(floor(u), -2.0f), 0x1p30f) + next, size = extent(image, axis);
+    if (axis >= image.axes || (sampler & ADDRESS_MODE) != CLK_ADDRESS_REPEAT) return index;
+    return index < 0 ? index + size : index >= size ? index - size : index;
+}
+
+#define EACH_AXIS(T, expression) (T##4)(expression(0), expression(1), expression(2), 0)
+
 static OVERLOAD Texel nearest(Image image, uint sampler, float4 at) {
-    int4 index = (int4)(nearest_index(image, sampler, 0, at.x), nearest_index(image, sampler, 1, at.y),
-                        nearest_index(image, sampler, 2, at.z), 0);
-    return nearest(image, sampler, index);
+#define NEAREST(axis) texel_index(image, sampler, axis, unnormalise(image, sampler, axis, at[axis]), 0)
+    return nearest(image, sampler, EACH_AXIS(int, NEAREST));
 }
 
 // The border is transparent where the channel order has an alpha or a padding channel, and opaque elsewhere.
@@ -93,9 +93,21 @@ static float normalise(Image image, uint sampler, uint axis, float s) {
     return sampler & CLK_NORMALIZED_COORDS_TRUE ? s : s * native_recip((float)extent(image, axis));
 }
 
-static float4 filter(Image image, uint sampler, float4 at) {
-    at = (float4)(normalise(image, sampler, 0, at.x), normalise(image, sampler, 1, at.y),
-                  normalise(image, sampler, 2, at.z), 0);
+static float4 filter_in_software(Image image, uint sampler, float4 at) {
+#define FROM_CENTRES(axis) unnormalise(image, sampler, axis, at[axis]) - (axis < image.axes ? 0.5f : 0)
+#define CORNER(axis) texel_index(image, sampler, axis, u[axis], corner >> axis & 1)
+#define WEIGHT(axis) (corner >> axis & 1 ? fraction[axis] : 1 - fraction[axis])
+    float4 u = EACH_AXIS(float, FROM_CENTRES), fraction = u - floor(u), sum = 0;
+    _Pragma("nounroll") for (uint corner = 0; corner < 1 << image.axes; corner++) {
+        Texel texel = nearest(image, sampler, EACH_AXIS(int, CORNER));
+        sum += WEIGHT(0) * WEIGHT(1) * WEIGHT(2) * fetch_f(image, sampler, texel);
+    }
+    return sum;
+}
+
+static float4 filter_in_hardware(Image image, uint sampler, float4 at) {
+#define NORMALISED(axis) normalise(image, sampler, axis, at[axis])
+    at = EACH_AXIS(float, NORMALISED);
     switch (sampler & ADDRESS_MODE) {
     case CLK_ADDRESS_CLAMP: return __scoria_image_sample(image.bits, ADDRESSING_CLAMP_TO_BORDER, at);
     case CLK_ADDRESS_REPEAT: return __scoria_image_sample(image.bits, ADDRESSING_REPEAT, at);
@@ -104,10 +116,13 @@ static float4 filter(Image image, uint sampler, float4 at) {
     }
 }
 
+// Lavapipe, with its sub-groups of 8, blends 8-bit texels in 8 bits.
+static bool filters_well(void) { return __scoria_device(DEVICE_SUB_GROUP_SIZE) > 8; }
+
 // Only float texels at float coordinates are ever filtered.
 static OVERLOAD float4 read_f(Image image, uint sampler, float4 at) {
-    if (sampler & CLK_FILTER_LINEAR) return filter(image, sampler, at);
-    return fetch_f(image, sampler, nearest(image, sampler, at));
+    if (!(sampler & CLK_FILTER_LINEAR)) return fetch_f(image, sampler, nearest(image, sampler, at));
+    return filters_well() ? filter_in_hardware(image, sampler, at) : filter_in_software(image, sampler, at);
 }
 
 #define READ_NEAREST(suffix, T, Coordinates)                                                                           \
