@@ -36,10 +36,11 @@ struct StartUp {
 /// Starts a process in which the loader knows no other platform, and optionally has it run a kernel.
 fn new_process(b: &Bench, runs_a_kernel: bool) -> Result<StartUp> {
     const LIMIT: Duration = Duration::from_secs(20);
-    let vendors = tempfile::tempdir()?;
-    std::fs::write(vendors.path().join("only.icd"), library_of(b.device.platform()?)?.to_bytes())?;
+    let (vendors, platform) = (tempfile::tempdir()?, b.device.platform()?);
+    std::fs::write(vendors.path().join("only.icd"), library_of(platform)?.to_bytes())?;
     let mut command = process::this_program()?;
-    command.arg("start-up-worker").env("OCL_ICD_VENDORS", vendors.path());
+    command.args(["start-up-worker", "--platform", &platform.name()]);
+    command.env("OCL_ICD_VENDORS", vendors.path()).env_remove("OCL_ICD_FILENAMES");
     let mut worker = Worker::spawn(command)?;
     let start_up = worker.ask(&runs_a_kernel, LIMIT)?;
     worker.stop(LIMIT).map(|()| start_up)

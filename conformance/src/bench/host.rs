@@ -1,6 +1,6 @@
 //! The host-side costs that every program pays: starting, building, launching and moving data.
 
-use super::{Bench, Rows, build, footprint};
+use super::{Bench, Rows, build, footprint, seconds};
 use crate::cl::sys::*;
 use crate::cl::{Kernel, Mem, Range};
 use crate::{Result, compare, ensure, ensure_eq};
@@ -73,9 +73,23 @@ fn write(b: &Bench, size: usize) -> Result {
 }
 
 fn read(b: &Bench, size: usize) -> Result {
-    let (input, mut host) = (b.words(size / 4)?, host_words(size));
-    b.measure(|| b.queue.read_into(&input.buffer, 0, &mut host))?;
-    ensure!((0..host.len()).step_by(61).all(|i| host[i] == input[i]));
+    read_into(b, &mut host_words(size))
+}
+
+/// Before each read, and off the clock, a kernel changes the buffer: nobody reads the same data twice.
+pub fn read_into(b: &Bench, host: &mut [u32]) -> Result {
+    let (counter, input) = (Counter::new(b)?, b.words(host.len())?);
+    b.measure_values(|| {
+        counter.count(&b.queue, &input)?;
+        b.queue.finish()?;
+        seconds(|| b.queue.read_into(&input.buffer, 0, host))
+    })?;
+    check_host(host, |i| input[i].wrapping_add(if i < Counter::WORDS { b.runs() } else { 0 }))
+}
+
+/// Checks a sample of host words.
+pub fn check_host(host: &[u32], expected: impl Fn(usize) -> u32) -> Result {
+    ensure!((0..host.len()).step_by(61).all(|i| host[i] == expected(i)), "the host got other data");
     Ok(())
 }
 
@@ -97,8 +111,10 @@ fn short_lived_buffer(b: &Bench) -> Result {
         b.queue.run(&kernel, Counter::RANGE, &[&buffer])?;
         b.queue.finish().map(|()| buffer)
     };
+    // As in a real program, another buffer is alive, so the platform has no reason to give up its pool each time.
+    let lasting = fresh()?;
     b.measure(|| fresh().map(drop))?;
-    Counter::check(b, &fresh()?, 7)
+    [lasting, fresh()?].iter().try_for_each(|buffer| Counter::check(b, buffer, 7))
 }
 
 /// The launch leaves no copy on the host valid.

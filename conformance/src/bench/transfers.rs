@@ -1,10 +1,10 @@
 //! Copies, rectangles, images, maps and SVM, each over a small and a large square of words.
 
-use super::host::{Counter, host_words, launch_and_map};
+use super::host::{Counter, check_host, host_words, launch_and_map, read_into};
 use super::{Bench, Rows};
 use crate::cl::sys::*;
 use crate::cl::{ImageShape, Mem, Rect};
-use crate::{Result, ensure, ensure_eq};
+use crate::{Result, ensure_eq};
 
 type Transfer = fn(&Bench, usize) -> Result;
 
@@ -36,12 +36,6 @@ fn measure_finished(b: &Bench, mut enqueue: impl FnMut() -> Result) -> Result {
     b.measure(|| enqueue().and_then(|()| b.queue.finish()))
 }
 
-/// Checks a sample of host words.
-fn check_host(host: &[u32], expected: impl Fn(usize) -> u32) -> Result {
-    ensure!((0..host.len()).step_by(61).all(|i| host[i] == expected(i)), "the host got other data");
-    Ok(())
-}
-
 fn fill(b: &Bench, side: usize) -> Result {
     let buffer = b.output::<u32>(side * side)?;
     measure_finished(b, || b.queue.fill(&buffer, &[7u32], 0, 4 * side * side))?;
@@ -70,11 +64,7 @@ fn pinned_write(b: &Bench, side: usize) -> Result {
 }
 
 fn pinned_read(b: &Bench, side: usize) -> Result {
-    let input = b.words(side * side)?;
-    with_pinned(b, side * side, |host| {
-        b.measure(|| b.queue.read_into(&input.buffer, 0, host))?;
-        check_host(host, |i| input[i])
-    })
+    with_pinned(b, side * side, |host| read_into(b, host))
 }
 
 /// The square as the left half of a buffer twice as wide.

@@ -5,7 +5,7 @@
 //! counted, or burn a shared ration of fuel as every `goto` does. A work-item touches only its own memory, except to
 //! read a neighbour's between two barriers.
 
-use super::GROUP_SIZE;
+use super::{GROUP_SIZE, UNIFORM};
 use crate::random::Rng;
 
 /// Each kernel uses a random half of these. That keeps kernels small, and finds more than using all every time.
@@ -141,11 +141,15 @@ impl Writer {
         self.line(1, "size_t id = get_global_id(0), lid = get_local_id(0);");
         self.line(1, "global uchar *g = own + 64 * id; local uchar *l = (local uchar *)(locals + 4 * lid);");
         self.line(1, "private uchar *p = (private uchar *)privates; constant uchar *c = table;");
-        self.line(1, "uint x = *(global uint_view *)g, y = id * u, n1, n2;");
+        // A count that the compiler cannot see keeps the loops over all memory rolled, and compilation quick.
+        self.line(1, &format!("uint x = *(global uint_view *)g, y = id * u, words = u - {UNIFORM}u + 16, n1, n2;"));
         let spaces = [(Feature::Local, "local", "l"), (Feature::Private, "private", "p")];
         let spaces: Vec<_> = spaces.into_iter().filter(|&(feature, ..)| self.has(feature)).collect();
         for (_, space, base) in &spaces {
-            self.line(1, &format!("for (uint j = 0; j < 16; j++) (({space} uint_view *){base})[j] = x * (2 * j + 1);"));
+            self.line(
+                1,
+                &format!("for (uint j = 0; j < words; j++) (({space} uint_view *){base})[j] = x * (2 * j + 1);"),
+            );
         }
         let digest = self.variables();
         self.budget = self.rng.usize(6..24);
@@ -156,7 +160,7 @@ impl Writer {
         for (_, space, base) in &spaces {
             self.line(
                 1,
-                &format!("for (uint j = 0; j < 16; j++) digest = digest * 31 + (({space} uint_view *){base})[j];"),
+                &format!("for (uint j = 0; j < words; j++) digest = digest * 31 + (({space} uint_view *){base})[j];"),
             );
         }
         self.line(1, "results[id] = digest;");

@@ -66,12 +66,12 @@ impl Writer {
         }
         self.budget = self.budget.saturating_sub(1);
         let nests = self.budget > 0 && within.nesting < DEPTH;
-        match self.rng.u8(..16) {
+        match self.rng.usize(..16) {
             0..3 if nests => self.branch(depth, within),
             3..5 if nests => self.repeat(depth, within),
             5 if nests && self.has(Feature::Switches) => self.switch(depth, within),
             choice => {
-                let jump = if choice >= 12 { self.jump(within) } else { None };
+                let jump = if choice >= 12 - self.labels.len() { self.jump(within) } else { None };
                 let text = jump.unwrap_or_else(|| self.assignment());
                 self.line(depth, &text);
             }
