@@ -3,12 +3,14 @@
 
 mod report;
 mod results;
+mod schedule;
 mod sources;
 mod subset;
 mod trial;
 
 use std::fs::{self, File};
 use std::io::Write;
+use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -19,9 +21,10 @@ pub use report::compare_results;
 use crate::filter::Filter;
 use crate::suite::runner::Running;
 use crate::{Result, ensure, process};
-use results::{Results, Status};
+use results::Results;
+use schedule::{Ending, Schedule};
 use subset::Entry;
-use trial::{Subject, Trial};
+use trial::Subject;
 
 #[derive(Debug, clap::Args)]
 pub struct Options {
@@ -34,6 +37,9 @@ pub struct Options {
     /// Stop after this many seconds. Tests that are cut short count as not run
     #[arg(long, value_name = "SECONDS")]
     budget: Option<u64>,
+    /// Let this many CTS tests share a process, where starting one is slow. Any that does not pass runs again alone
+    #[arg(long, value_name = "COUNT", default_value = "1")]
+    batch: NonZero<usize>,
     /// Keep results in this file, and leave out the tests that it already has
     #[arg(long, value_name = "FILE")]
     results: Option<PathBuf>,
@@ -90,17 +96,9 @@ pub fn run(subset: &str, options: &Options) -> Result<bool> {
     Ok(regressions.is_empty() && rows.iter().all(|(_, status)| status.is_some()))
 }
 
-/// How one test went.
-struct Ending<'a> {
-    name: &'a str,
-    status: Status,
-    time: Duration,
-    log: String,
-}
-
 fn execute(entries: &[&Entry], subject: &Subject, options: &Options, results: &mut Results) -> Result {
     let end = options.budget.map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let limit = Duration::from_secs(options.running.timeout);
+    let schedule = Schedule { subject, limit: Duration::from_secs(options.running.timeout), end };
     let mut log = options.log.as_ref().map(|path| File::options().create(true).append(true).open(path)).transpose()?;
     let style =
         ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}").unwrap_or(ProgressStyle::default_bar());
@@ -117,9 +115,9 @@ fn execute(entries: &[&Entry], subject: &Subject, options: &Options, results: &m
     };
     let mut recorded = Ok(());
     process::pool(
-        entries.iter().take_while(|_| end.is_none_or(|end| Instant::now() < end)),
+        schedule::batches(entries, options.batch.into()),
         options.running.jobs,
-        |entries, send| entries.filter_map(|entry| attempt(entry, subject, limit, end)).for_each(send),
+        |batches, send| batches.for_each(|batch| schedule.run(batch, send)),
         |ending| {
             if recorded.is_ok() {
                 recorded = record(ending);
@@ -128,17 +126,4 @@ fn execute(entries: &[&Entry], subject: &Subject, options: &Options, results: &m
     );
     bar.finish_and_clear();
     recorded
-}
-
-/// Gives nothing for a test that the `end` of the budget cut short.
-fn attempt<'a>(entry: &'a Entry, subject: &Subject, limit: Duration, end: Option<Instant>) -> Option<Ending<'a>> {
-    let start = Instant::now();
-    let cut = end.filter(|&end| end < start + limit);
-    let (status, log) = Trial::conduct(entry, subject, cut.unwrap_or(start + limit));
-    (status != Status::Timeout || cut.is_none()).then(|| Ending {
-        name: &entry.name,
-        status,
-        time: start.elapsed(),
-        log,
-    })
 }

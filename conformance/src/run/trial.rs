@@ -6,7 +6,6 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::results::Status;
-use super::subset::Entry;
 use crate::cl::Platform;
 use crate::cl::sys::CL_DEVICE_TYPE_ALL;
 use crate::suite::runner::Running;
@@ -59,20 +58,21 @@ pub struct Trial<'a> {
     /// From the subset's line.
     pub arguments: &'a [String],
     pub folder: &'a Path,
+    pub log: String,
     deadline: Instant,
-    log: String,
 }
 
 impl Trial<'_> {
-    /// Runs a test, and gives its status and output.
-    pub fn conduct(entry: &Entry, subject: &Subject, deadline: Instant) -> (Status, String) {
-        let folder = match tempfile::tempdir() {
-            Ok(folder) => folder,
-            Err(error) => return (Status::Fail, format!("no scratch folder: {error}\n")),
-        };
-        let mut trial =
-            Trial { subject, arguments: entry.arguments, folder: folder.path(), deadline, log: String::new() };
-        ((entry.test.run)(&mut trial).err().unwrap_or(Status::Pass), trial.log)
+    /// Gives what `work` returns, and the output that it gathered.
+    pub fn conduct<T>(
+        subject: &Subject,
+        arguments: &[String],
+        deadline: Instant,
+        work: impl FnOnce(&mut Trial) -> T,
+    ) -> Result<(T, String)> {
+        let folder = tempfile::tempdir()?;
+        let mut trial = Trial { subject, arguments, folder: folder.path(), deadline, log: String::new() };
+        Ok((work(&mut trial), trial.log))
     }
 
     pub fn time_left(&self) -> Duration {

@@ -3,6 +3,8 @@
 //! A [`command::Command`] goes from a [`queue::Queue`] to its device's [`engine::Engine`], which records it into a
 //! numbered batch. One that cannot go yet waits in [`deferred`].
 
+#[cfg(test)]
+mod amd_tests;
 pub mod bulk;
 pub mod clock;
 pub mod command;

@@ -92,13 +92,16 @@ fn clpeak(trial: &mut Trial, case: &str, last_figure: &str) -> Verdict {
 
 /// Cracks hashcat's own example for the mode, after its self-test.
 fn hashcat(trial: &mut Trial, mode: &str) -> Verdict {
-    let example = trial.output(command(trial, "hashcat", ["-m", mode, "--example-hashes", "--mach", "--quiet"]))?;
+    // Runs that share a session's name refuse to overlap.
+    let session = format!("--session=scoria{}", super::file_name(trial.folder));
+    let example =
+        trial.output(command(trial, "hashcat", [&session, "-m", mode, "--example-hashes", "--mach", "--quiet"]))?;
     let hash = example.split_once("\"example_hash\": \"").and_then(|(_, rest)| rest.split('"').next());
     let hash = hash.ok_or_else(|| trial.stop(Status::Fail, "no example hash"))?;
     let device = (trial.subject.overall_index + 1).to_string();
     let mut crack = command(trial, "hashcat", ["-m", mode, "-a", "3", hash, "hashca?l", "-D", "1,2", "-d", &device]);
-    crack.args(["--backend-ignore-cuda", "--backend-ignore-hip", "--potfile-disable", "--hwmon-disable", "--session"]);
-    crack.arg(format!("scoria{}", super::file_name(trial.folder))).args(trial.arguments);
+    crack.args(["--backend-ignore-cuda", "--backend-ignore-hip", "--potfile-disable", "--hwmon-disable", &session]);
+    crack.args(trial.arguments);
     let output = trial.output(crack)?;
     trial.check(output.contains(&format!("{hash}:hashcat")) && !output.contains("self-test failed"), "not cracked")
 }

@@ -1,7 +1,7 @@
 //! Where tests come from. The first part of a name says which source has it.
 
 mod apps;
-mod cts;
+pub mod cts;
 mod own;
 mod piglit;
 
@@ -14,11 +14,13 @@ use crate::{Error, Result};
 pub struct Test {
     pub name: String,
     pub run: Box<dyn Fn(&mut Trial) -> Verdict + Send + Sync>,
+    /// The CTS executable, for a test that can share a process with others of it.
+    pub program: Option<PathBuf>,
 }
 
 impl Test {
     pub fn new(name: impl Into<String>, run: impl Fn(&mut Trial) -> Verdict + Send + Sync + 'static) -> Self {
-        Self { name: name.into(), run: Box::new(run) }
+        Self { name: name.into(), run: Box::new(run), program: None }
     }
 }
 

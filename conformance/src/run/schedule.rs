@@ -1,0 +1,69 @@
+//! Which tests share a process, and how long each may take.
+
+use std::time::{Duration, Instant};
+
+use super::results::Status;
+use super::sources::cts;
+use super::subset::Entry;
+use super::trial::{Subject, Trial};
+
+/// How one test went.
+pub struct Ending<'a> {
+    pub name: &'a str,
+    pub status: Status,
+    pub time: Duration,
+    pub log: String,
+}
+
+pub struct Schedule<'a> {
+    pub subject: &'a Subject,
+    /// The time-out of one test.
+    pub limit: Duration,
+    /// When the budget is spent.
+    pub end: Option<Instant>,
+}
+
+/// Runs of at most `size` entries that one process could take.
+pub fn batches<'a>(entries: &'a [&'a Entry], size: usize) -> impl Iterator<Item = &'a [&'a Entry<'a>]> {
+    let alike = |a: &&Entry, b: &&Entry| {
+        a.test.program.is_some() && (&a.test.program, a.arguments) == (&b.test.program, b.arguments)
+    };
+    entries.chunk_by(alike).flat_map(move |run| run.chunks(size))
+}
+
+impl Schedule<'_> {
+    /// Sends an ending for each entry, except those that the budget leaves out or cuts short.
+    pub fn run<'a>(&self, batch: &[&'a Entry], send: &dyn Fn(Ending<'a>)) {
+        let start = Instant::now();
+        let settled = self.together(batch).unwrap_or_default();
+        let time = start.elapsed() / batch.len() as u32;
+        for (index, entry) in batch.iter().enumerate() {
+            let shared = settled.get(index).copied().flatten();
+            let ending = shared.map(|status| Ending { name: &entry.name, status, time, log: String::new() });
+            ending.or_else(|| self.alone(entry)).into_iter().for_each(send);
+        }
+    }
+
+    fn together(&self, batch: &[&Entry]) -> Option<Vec<Option<Status>>> {
+        let [first, _, ..] = batch else { return None };
+        let (program, tests) = (first.test.program.as_ref()?, batch.iter().map(|entry| entry.test).collect::<Vec<_>>());
+        let work = |trial: &mut Trial| cts::run_together(trial, program, &tests);
+        Some(Trial::conduct(self.subject, first.arguments, self.deadline(batch.len())?, work).ok()?.0)
+    }
+
+    fn alone<'a>(&self, entry: &'a Entry) -> Option<Ending<'a>> {
+        let (start, deadline) = (Instant::now(), self.deadline(1)?);
+        let conducted = Trial::conduct(self.subject, entry.arguments, deadline, &entry.test.run);
+        let (verdict, log) = conducted.unwrap_or_else(|error| (Err(Status::Fail), format!("{error}\n")));
+        let status = verdict.err().unwrap_or(Status::Pass);
+        let was_cut_short = status == Status::Timeout && Some(deadline) == self.end;
+        (!was_cut_short).then(|| Ending { name: &entry.name, status, time: start.elapsed(), log })
+    }
+
+    /// When this many tests that start now must have ended, unless the budget is already spent.
+    fn deadline(&self, tests: usize) -> Option<Instant> {
+        let now = Instant::now();
+        let timeout = now + self.limit * tests as u32;
+        Some(self.end.map_or(timeout, |end| end.min(timeout))).filter(|&deadline| deadline > now)
+    }
+}
