@@ -32,6 +32,9 @@ UNARY(float, half_rsqrt, native_rsqrt(a))
 UNARY(float, half_recip, native_recip(a))
 BINARY(float, half_divide, native_divide(a, b))
 
+// Lavapipe's Log2 gives a denormal neither its logarithm nor that of zero.
+HELPER float for_log(float x) { return __scoria_device(DEVICE_ACCURATE_EXP2) ? x : flushed(x); }
+
 HELPER float signed_power(float x, float y) {
     float magnitude = y == 0 ? 1 : native_powr(absolute(x), y);
     return trunc(y * 0.5f) * 2 == y ? magnitude : trunc(y) == y ? times_sign_of(magnitude, x) : x < 0 ? NAN : magnitude;
@@ -44,9 +47,9 @@ UNARY(float, __relaxed_tan, native_tan(a))
 UNARY(float, __relaxed_exp, __scoria_device(DEVICE_ACCURATE_EXP2) ? native_exp(a) : exp(a))
 UNARY(float, __relaxed_exp2, native_exp2(a))
 UNARY(float, __relaxed_exp10, native_exp10(a))
-UNARY(float, __relaxed_log, native_log(a))
-UNARY(float, __relaxed_log2, native_log2(a))
-UNARY(float, __relaxed_log10, native_log10(a))
+UNARY(float, __relaxed_log, native_log(for_log(a)))
+UNARY(float, __relaxed_log2, native_log2(for_log(a)))
+UNARY(float, __relaxed_log10, native_log10(for_log(a)))
 BINARY(float, __relaxed_powr, native_powr(a, b))
 BINARY(float, __relaxed_pow, signed_power(a, b))
 

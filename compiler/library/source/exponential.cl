@@ -34,7 +34,7 @@ OVERLOAD double exp10(double x) { return software_exp10(x); }
     } \
     OVERLOAD T log(T x) { \
         T exponent, f = log_argument(x, &exponent); \
-        return with_log_limits(x, mad(exponent, LN2_SHORT(T), f + mad(exponent, LN2_REST(T), log_tail(f)))); \
+        return with_log_limits(x, mad(exponent, (T)M_LN2, log_near_one(f))); \
     } \
     OVERLOAD T log2(T x) { \
         T exponent, f = log_argument(x, &exponent); \

@@ -33,17 +33,22 @@ HELPER double atanh_tail(double z) {
                         0x1.74664785c1b2cp-3, 0x1.39a0d53ab4ac3p-3, 0x1.2f0eb703292cp-3);
 }
 
-// ln(1 + f) - f, for 1 + f between sqrt(1/2) and sqrt(2).
-HELPER float log_tail(float f) {
-    float series = POLYNOMIAL_9(f, -0.5f, 0x1.555554p-2f, -0x1.000226p-2f, 0x1.99a02p-3f, -0x1.54729p-3f,
-                                0x1.22d8c6p-3f, -0x1.0d818cp-3f, 0x1.05616p-3f, -0x1.38d446p-4f);
-    return series * f * f;
+// ln(1 + f) / f - 1, for 1 + f between sqrt(1/2) and sqrt(2).
+HELPER float log_series(float f) {
+    return f * POLYNOMIAL_9(f, -0.5f, 0x1.555554p-2f, -0x1.000226p-2f, 0x1.99a02p-3f, -0x1.54729p-3f, 0x1.22d8c6p-3f,
+                            -0x1.0d818cp-3f, 0x1.05616p-3f, -0x1.38d446p-4f);
 }
+
+// ln(1 + f) - f, in the same range.
+HELPER float log_tail(float f) { return log_series(f) * f; }
 
 HELPER double log_tail(double f) {
     double s = f * reciprocal(f + 2), z = s * s, half_square = 0.5 * f * f;
     return mad(s, mad(z, atanh_tail(z), half_square), -half_square);
 }
+
+HELPER float log_near_one(float f) { return mad(log_series(f), f, f); }
+HELPER double log_near_one(double f) { return f + log_tail(f); }
 
 // Each constant is a sum of two. A short one can be multiplied by any exponent without rounding.
 #define LN2_SHORT(T) PER_TYPE(T, 0x1.62e4p-1f, 0x1.62e42fefa4p-1)

@@ -23,7 +23,7 @@
     HELPER bool is_finite(T x) { return absolute(x) < (T)INFINITY; } \
     /* Neither zero, infinite nor NaN. A denormal counts as zero where the device flushes it. */ \
     HELPER bool is_ordinary(T x) { return is_finite(x) & (x != 0); } \
-    HELPER T flushed(T x) { return FROM_BITS(T, x == 0 ? sign_bit_of(x) : bits_of(x)); } \
+    HELPER T flushed(T x) { return FROM_BITS(T, biased_exponent(x) == 0 ? sign_bit_of(x) : bits_of(x)); } \
     /* An ordinary |x| is significand * 2^(exponent - FRACTION_BITS), with the leading one in its usual place. */ \
     HELPER UNSIGNED(T) unpack(T x, private int *exponent) { \
         UNSIGNED(T) fraction = bits_of(x) & (SMALLEST_NORMAL_BITS(T) - 1); \

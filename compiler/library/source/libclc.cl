@@ -13,10 +13,7 @@
     OVERLOAD T f(T x) { return copysign(__libclc_##f(x), x); }
 
 #define FUNCTIONS(T) \
-    ODD_FROM_LIBCLC(T, asin) ODD_FROM_LIBCLC(T, asinpi) \
-    ODD_FROM_LIBCLC(T, atan) ODD_FROM_LIBCLC(T, atanpi) \
-    FROM_LIBCLC(T, acos) FROM_LIBCLC(T, acospi) \
-    FROM_LIBCLC_2(T, atan2) FROM_LIBCLC_2(T, atan2pi) \
+    ODD_FROM_LIBCLC(T, asinpi) FROM_LIBCLC(T, acospi) ODD_FROM_LIBCLC(T, atanpi) FROM_LIBCLC_2(T, atan2pi) \
     FROM_LIBCLC(T, erfc) FROM_LIBCLC_2(T, hypot) \
     OVERLOAD T __libclc_lgamma_r(T x, private int *sign); \
     OVERLOAD T lgamma_r(T x, private int *sign) { \
@@ -32,5 +29,9 @@
     }
 FUNCTIONS(float)
 FUNCTIONS(double)
+ODD_FROM_LIBCLC(double, asin)
+FROM_LIBCLC(double, acos)
+ODD_FROM_LIBCLC(double, atan)
+FROM_LIBCLC_2(double, atan2)
 ODD_FROM_LIBCLC(double, erf)
 FROM_LIBCLC(double, cbrt)

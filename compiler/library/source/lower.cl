@@ -113,17 +113,9 @@ float LOWER(fdiv, 32)(float a, float b) {
 float LOWER(fdiv_exact, 32)(float a, float b) { return __scoria_exact_divide(a, b); }
 half LOWER(fdiv, 16)(half a, half b) { return (half)__scoria_op(OP_F_DIV, (float)a, (float)b); }
 
-double LOWER(fdiv, 64)(double a, double b) {
-    return __scoria_device(DEVICE_EXACT_FP64_DIVIDE_SQRT) ? __scoria_op(OP_F_DIV, a, b) : __scoria_exact_divide(a, b);
-}
-
 INSTRUCTION(float, 32, sqrt, GLSL_SQRT)
 float LOWER(sqrt_exact, 32)(float x) { return __scoria_exact_sqrt(x); }
 half LOWER(sqrt, 16)(half x) { return (half)__scoria_glsl(GLSL_SQRT, (float)x); }
-
-double LOWER(sqrt, 64)(double x) {
-    return __scoria_device(DEVICE_EXACT_FP64_DIVIDE_SQRT) ? __scoria_glsl(GLSL_SQRT, x) : __scoria_exact_sqrt(x);
-}
 
 PURE half __scoria_op_narrow(uint opcode, float x);
 

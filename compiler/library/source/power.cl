@@ -69,14 +69,3 @@ OVERLOAD float cbrt(float x) {
     float root = mad(mad(a, reciprocal(estimate * estimate), -estimate), 1.0f / 3, estimate);
     return is_finite(x) ? copysign(is_zero(x) ? 0 : root, x) : x;
 }
-
-// One step of the third order, from the fp32 root of x's leading bits.
-OVERLOAD double rsqrt(double x) {
-    uint high = bits_of(x) >> 32;
-    if (RARELY(high - 0x00100000 >= 0x7fe00000)) return 1 / sqrt(x);
-    uint even_exponent = (high - 0x3ff00000) & 0xffe00000;
-    uint estimate = bits_of(rsqrt(as_float((high - even_exponent - 0x38000000) << 3)));
-    double y = as_double((ulong)((estimate >> 3) + 0x38000000 - ((int)even_exponent >> 1)) << 32);
-    double error = mad(x * y, -y, 1.0);
-    return mad(y * error, POLYNOMIAL_2(error, 0.5, 0.375), y);
-}

@@ -69,7 +69,7 @@ HELPER double tangent(double r, int quadrant) {
 }
 
 #define FUNCTIONS(T) \
-    /* |x| less the nearest multiple of pi/2, whose low bits go to `quadrant`. */ \
+    /* |x| less the nearest multiple of pi/2, whose low bits go to `quadrant`. x is not huge. */ \
     HELPER T reduce(T x, private int *quadrant) { \
         x = absolute(x); \
         T rounded = mad(x, (T)M_2_PI, ROUNDER(T)), n = ROUNDER(T) - rounded; \
@@ -77,19 +77,24 @@ HELPER double tangent(double r, int quadrant) {
         r = accurate_mad(n, PER_TYPE(T, -0x1.777a5cp-25f, 0x1.1a62633145c07p-54), r); \
         r = mad(n, PER_TYPE(T, -0x1.ee59dap-50f, -0x1.f1976b7ed8fbcp-110), r); \
         *quadrant = bits_of(rounded); \
-        if (RARELY(x >= PER_TYPE(T, 0x1p16f, 0x1p31))) r = reduce_huge(x, quadrant) + (x - x); \
         return r; \
     } \
+    HELPER bool is_huge(T x) { return RARELY(absolute(x) >= PER_TYPE(T, 0x1p16f, 0x1p31)); } \
     /* sin(r + quadrant pi/2). */ \
     HELPER T sine(T r, int quadrant) { \
         T z = r * r, value = quadrant & 1 ? mad(cosine_tail(z), z, (T)1) : mad(sine_tail(z) * z, r, r); \
         return FROM_BITS(T, bits_of(value) ^ (UNSIGNED(T))(quadrant & 2) << (BITS_OF(T) - 2)); \
     } \
+    HELPER T sine_and_cosine(T r, int quadrant, private T *cosine) { \
+        *cosine = sine(r, (uint)quadrant + 1); \
+        return sine(r, quadrant); \
+    } \
+    /* The usual case is finished before the branch, so that calls of sin and cos with one argument share it. */ \
     OVERLOAD T sincos(T x, private T *cosine) { \
         int quadrant; \
-        T r = reduce(x, &quadrant); \
-        *cosine = sine(r, (uint)quadrant + 1); \
-        return times_sign_of(sine(r, quadrant), x); \
+        T r = reduce(x, &quadrant), result = sine_and_cosine(r, quadrant, cosine); \
+        if (is_huge(x)) r = reduce_huge(x, &quadrant) + (x - x), result = sine_and_cosine(r, quadrant, cosine); \
+        return times_sign_of(result, x); \
     } \
     OVERLOAD T sin(T x) { \
         T cosine; \
@@ -103,6 +108,7 @@ HELPER double tangent(double r, int quadrant) {
     OVERLOAD T tan(T x) { \
         int quadrant; \
         T r = reduce(x, &quadrant); \
+        if (is_huge(x)) r = reduce_huge(x, &quadrant) + (x - x); \
         return times_sign_of(tangent(r, quadrant), x); \
     } \
     /* The same reduction of pi |x|, where it is exact. */ \
