@@ -21,12 +21,14 @@ pub struct Region {
     /// The device address of the first byte.
     pub address: u64,
     pub size: u64,
+    /// Whether it is pinned host memory.
+    pub is_pinned: bool,
 }
 
 impl Region {
     pub fn part(self, offset: u64, size: u64) -> Self {
         assert!(offset + size <= self.size, "a part lies within its region");
-        Self { buffer: self.buffer, offset: self.offset + offset, address: self.address + offset, size }
+        Self { offset: self.offset + offset, address: self.address + offset, size, ..self }
     }
 
     pub fn access(self, writes: bool) -> Access {
@@ -41,7 +43,6 @@ pub(crate) struct Block {
     pub region: Region,
     /// The host address, once known; 0 if there is none.
     host: OnceLock<usize>,
-    pinned: bool,
     twin: Option<Twin>,
 }
 
@@ -55,7 +56,7 @@ struct Twin {
 impl Block {
     fn empty(device: &'static Device, size: u64) -> Self {
         let region = Region { size, ..Region::default() };
-        Self { device, memory: vk::DeviceMemory::null(), region, host: OnceLock::new(), pinned: false, twin: None }
+        Self { device, memory: vk::DeviceMemory::null(), region, host: OnceLock::new(), twin: None }
     }
 
     pub fn for_images(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
@@ -137,8 +138,8 @@ impl Block {
     /// Lets [`Device::find_pinned`] find the block.
     pub fn pin(mut self) -> Result<Self> {
         let host = self.host().ok_or(Error::OutOfHostMemory)?;
+        self.region.is_pinned = true;
         self.device.pinned.write().insert(host.as_ptr() as usize, self.region);
-        self.pinned = true;
         Ok(self)
     }
 
@@ -173,13 +174,15 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        if self.pinned
+        if self.region.is_pinned
             && let Some(host) = self.host.get()
         {
             self.device.pinned.write().remove(host);
         }
         self.twin = None;
-        self.device.settle();
+        if !self.device.settle() {
+            return;
+        }
         // SAFETY: whoever recorded commands on the block kept it alive until they ended. Null handles are ignored.
         unsafe {
             self.device.raw.destroy_buffer(self.region.buffer, None);

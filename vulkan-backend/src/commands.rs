@@ -370,7 +370,9 @@ impl Recording {
 impl Drop for Recording {
     fn drop(&mut self) {
         let device = self.commands.device;
-        device.settle();
+        if !device.settle() {
+            return;
+        }
         // SAFETY: whoever replayed the recording kept it alive until that ended.
         unsafe { device.raw.destroy_command_pool(self.pool, None) };
         self.commands.destroy_descriptor_pools();

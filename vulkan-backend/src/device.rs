@@ -9,7 +9,7 @@ use std::time::Duration;
 use ash::{ext, khr, vk};
 use parking_lot::{Mutex, RwLock};
 
-use crate::{Adapter, Commands, Error, Region, Result, Stream, Timeline};
+use crate::{Adapter, Commands, Driver, Error, Region, Result, Stream, Timeline};
 
 /// Enabled wherever they exist.
 const EXTENSIONS: [&CStr; 9] = [
@@ -43,12 +43,14 @@ pub struct Device {
     queues: Vec<Mutex<vk::Queue>>,
     side: OnceLock<Result<Mutex<Stream>>>,
     lost: AtomicBool,
+    abandoned: AtomicBool,
 }
 
 impl Device {
     pub fn open(adapter: &'static Adapter) -> Result<&'static Self> {
         let instance = adapter.physical.instance;
-        let most = std::env::var("SCORIA_XQ").map_or(2, |_| 1);
+        // A second queue would let transfers overlap kernels, but NVIDIA takes 20 ms to make one.
+        let most = if adapter.driver == Driver::Nvidia { 1 } else { 2 };
         let queue_count = adapter.physical.families[adapter.family as usize].queue_count.min(most);
         let raw = create(adapter, queue_count)?;
         // SAFETY: the device was created with this many queues of this family.
@@ -65,6 +67,7 @@ impl Device {
             queues: queues.collect(),
             side: OnceLock::new(),
             lost: AtomicBool::new(false),
+            abandoned: AtomicBool::new(false),
             raw,
         })))
     }
@@ -120,18 +123,30 @@ impl Device {
         self.lost.load(Ordering::Acquire)
     }
 
-    /// Fails all later submissions and waits.
+    pub fn check(&self) -> Result<()> {
+        if self.is_lost() { Err(Error::Lost) } else { Ok(()) }
+    }
+
+    /// Fails all later submissions, waits and allocations.
     pub fn lose(&self) -> Error {
         self.lost.store(true, Ordering::Release);
         Error::Lost
     }
 
-    /// Waits until Vulkan agrees that the batches seen to end through host memory have ended. Objects that they used
-    /// may be destroyed only then.
-    pub(crate) fn settle(&self) {
-        for timeline in self.timelines.read().iter() {
-            timeline.confirm(timeline.reached());
+    /// Stops all calls into the driver, which is about to be torn down. Objects are left to the end of the process.
+    pub fn abandon(&self) {
+        self.lose();
+        self.abandoned.store(true, Ordering::Release);
+    }
+
+    /// Waits until Vulkan agrees that the batches seen to end through host memory have ended. Returns whether the
+    /// objects that they used may now be destroyed.
+    #[must_use]
+    pub(crate) fn settle(&self) -> bool {
+        if !self.is_lost() {
+            self.timelines.read().iter().for_each(|timeline| timeline.confirm(timeline.reached()));
         }
+        !self.abandoned.load(Ordering::Acquire)
     }
 }
 

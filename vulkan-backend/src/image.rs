@@ -42,6 +42,7 @@ impl Image {
     /// An image of zeros.
     pub fn new(pool: &Arc<Pool>, description: ImageDescription) -> Result<Self> {
         let device = pool.device();
+        device.check()?;
         let ImageDescription { format, swizzle: [r, g, b, a], shape, extent } = description;
         let (image_type, view_type) = match shape {
             Shape::D1 => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D),
@@ -124,7 +125,9 @@ impl Image {
 
 impl Drop for Image {
     fn drop(&mut self) {
-        self.device.settle();
+        if !self.device.settle() {
+            return;
+        }
         // SAFETY: whoever recorded commands on the image kept it alive until they ended. Null handles are ignored.
         unsafe {
             self.device.raw.destroy_image_view(self.view, None);
@@ -159,7 +162,9 @@ impl TexelView {
 
 impl Drop for TexelView {
     fn drop(&mut self) {
-        self.device.settle();
+        if !self.device.settle() {
+            return;
+        }
         // SAFETY: as for an image.
         unsafe { self.device.raw.destroy_buffer_view(self.raw, None) };
     }

@@ -159,7 +159,9 @@ impl Pipeline {
 
 impl Drop for Pipeline {
     fn drop(&mut self) {
-        self.device.settle();
+        if !self.device.settle() {
+            return;
+        }
         let raw = &self.device.raw;
         // SAFETY: whoever dispatched the pipeline kept it alive until that ended. Null handles are ignored.
         unsafe {

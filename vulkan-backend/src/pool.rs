@@ -102,6 +102,7 @@ impl Pool {
     }
 
     fn allocate_in(self: &Arc<Self>, class: Class, size: u64, alignment: u64) -> Result<Allocation> {
+        self.device.check()?;
         if size > self.device.adapter.limits.allocation_bytes {
             return Err(Error::OutOfDeviceMemory);
         }
@@ -250,6 +251,7 @@ impl Allocation {
     /// # Safety
     /// The range stays mapped for as long as the allocation lives.
     pub unsafe fn import(device: &'static Device, start: NonNull<u8>, size: u64) -> Option<Self> {
+        device.check().ok()?;
         let (unit, start) = (device.adapter.limits.import_alignment?, start.as_ptr() as u64);
         let skipped = start % unit;
         // SAFETY: the caller's promise extends to the whole pages around the range.

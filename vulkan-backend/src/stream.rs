@@ -63,6 +63,7 @@ impl Timeline {
 
     /// Like [`Self::reached`], but asks the driver too, and so notices a lost device.
     pub fn poll(&self) -> Result<u64> {
+        self.device.check()?;
         // SAFETY: the semaphore is never destroyed.
         let signalled = unsafe { self.device.raw.get_semaphore_counter_value(self.semaphore) };
         self.note_signal(signalled.map_err(|_| self.device.lose())?)?;
@@ -71,7 +72,7 @@ impl Timeline {
 
     fn note_signal(&self, serial: u64) -> Result<()> {
         // Some drivers release a lost device's waiters by signalling the largest value.
-        if serial == u64::MAX || self.device.is_lost() {
+        if serial == u64::MAX {
             return Err(self.device.lose());
         }
         self.confirmed.fetch_max(serial, Ordering::AcqRel);
@@ -81,6 +82,7 @@ impl Timeline {
 
     /// Waits for a submitted batch: by polling for at most `spin`, then asleep.
     pub fn wait(&self, serial: u64, spin: Duration) -> Result<()> {
+        self.device.check()?;
         let started = Instant::now();
         // A CPU device needs the core that polling would take.
         let busy = if self.device.adapter.kind == Kind::Cpu { Duration::ZERO } else { BUSY_POLL };
@@ -99,12 +101,13 @@ impl Timeline {
 
     /// Sleeps until a submitted batch has ended, or for `timeout`. Returns whether it has.
     pub fn sleep(&self, serial: u64, timeout: Duration) -> Result<bool> {
+        self.device.check()?;
         let (semaphores, values) = ([self.semaphore], [serial]);
         let info = vk::SemaphoreWaitInfo::default().semaphores(&semaphores).values(&values);
         // SAFETY: the semaphore is never destroyed.
         match unsafe { self.device.raw.wait_semaphores(&info, timeout.as_nanos() as u64) } {
             Ok(()) => self.poll().map(|_| true),
-            Err(vk::Result::TIMEOUT) if !self.device.is_lost() => Ok(false),
+            Err(vk::Result::TIMEOUT) => Ok(false),
             Err(_) => Err(self.device.lose()),
         }
     }
@@ -160,9 +163,7 @@ impl Stream {
     }
 
     fn open(&mut self) -> Result<&mut Commands> {
-        if self.device.is_lost() {
-            return Err(Error::Lost);
-        }
+        self.device.check()?;
         if self.open.is_none() {
             let reached = self.timeline.reached();
             let mut commands = match self.used.pop_front_if(|(serial, _)| *serial < reached) {

@@ -229,18 +229,18 @@ fn copy_rect(
 }
 
 /// Checks a pattern for a fill of `size` bytes that starts at an offset or address.
-pub fn check_pattern(Bytes(pattern): Bytes, start: u64, size: u64) -> Result<Vec<u8>> {
+pub fn check_pattern(Bytes(pattern): Bytes<'_>, start: u64, size: u64) -> Result<&[u8]> {
     let pattern = pattern.filter(|pattern| pattern.len().is_power_of_two() && pattern.len() <= 128);
     let pattern = pattern.or_fail(cl::CL_INVALID_VALUE, "the pattern is null, or its size is not that of a type")?;
     let is_whole = (start | size).is_multiple_of(pattern.len() as u64);
     ensure(is_whole, cl::CL_INVALID_VALUE, "the start or the size is not a multiple of the pattern's size")?;
-    Ok(pattern.to_vec())
+    Ok(pattern)
 }
 
 pub fn fill_command(queue: &Queue, buffer: &Handle<Memory>, pattern: Bytes, offset: u64, size: u64) -> Result<Fill> {
     let extent = Extent::line(size);
     let place = place(queue, buffer, Rect::at(offset), extent)?;
-    Ok(Fill { place, extent, pattern: check_pattern(pattern, offset, size)? })
+    Ok(Fill::new(queue.engine, place, extent, check_pattern(pattern, offset, size)?))
 }
 
 #[entry_point(clEnqueueFillBuffer)]

@@ -180,7 +180,7 @@ pub unsafe fn fill_command(
     let given =
         unsafe { array(colour.cast::<[u8; 4]>(), count) }.or_fail(cl::CL_INVALID_VALUE, "the colour is null")?;
     let pattern = geometry.texel.pack(std::array::from_fn(|component| u32::from_ne_bytes(given[component % count])));
-    Ok(Fill { place, extent, pattern })
+    Ok(Fill::new(queue.engine, place, extent, &pattern))
 }
 
 /// # Safety

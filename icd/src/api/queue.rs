@@ -60,8 +60,8 @@ reference_counting!(Queue: clRetainCommandQueue);
 #[entry_point(clReleaseCommandQueue)]
 fn release(queue: &Handle<Queue>) -> Result<()> {
     let queue = queue.release()?;
-    // A lost device has nothing to flush, and its objects can still be released.
-    if queue.flush().is_ok() && queue.references() == 0 {
+    // Wrappers retain and release all the time, so only the last release flushes. On a lost device it cannot.
+    if queue.references() == 0 && queue.flush().is_ok() {
         queue.context.retire_soon();
     }
     Ok(())

@@ -141,7 +141,7 @@ fn copy(
 
 pub fn fill_command(queue: &Queue, address: u64, pattern: Bytes, size: u64) -> Result<Fill> {
     let place = place(queue, address, size)?;
-    Ok(Fill { place, extent: Extent::line(size), pattern: check_pattern(pattern, address, size)? })
+    Ok(Fill::new(queue.engine, place, Extent::line(size), check_pattern(pattern, address, size)?))
 }
 
 #[entry_point(clEnqueueSVMMemFill)]

@@ -22,7 +22,9 @@ use super::workers::COPIES;
 const SMALLEST_PIECE: u64 = 256 << 10;
 const LARGEST_PIECE: u64 = 2 << 20;
 /// Another thread is worth waking for this much.
-const BYTES_PER_THREAD: u64 = 512 << 10;
+const BYTES_PER_THREAD: u64 = 2 << 20;
+/// Up to this size, writing straight across the bus beats staging.
+const LARGEST_DIRECT_WRITE: u64 = 8 << 20;
 
 /// Moves a box between the host and memory that no unfinished command conflicts with.
 pub fn transfer(
@@ -33,7 +35,9 @@ pub fn transfer(
     extent: Extent,
     direction: Direction,
 ) -> Result<()> {
-    if (engine.unified || direction.is_quick_in_place(extent))
+    let pinned = transfer::pinned(engine, host, extent).filter(|_| !direction.is_quick_in_place(extent));
+    let is_direct_write = direction == Direction::ToDevice && extent.volume() <= LARGEST_DIRECT_WRITE;
+    if (engine.unified || is_direct_write && pinned.is_none() && body.is_cheap_to_map())
         && let Some(device) = body.host(spot)
     {
         let (from, to) = direction.order(device, host);
@@ -44,7 +48,7 @@ pub fn transfer(
         });
     }
     let device = body.side(spot);
-    if let Some(pinned) = transfer::pinned(engine, host, extent) {
+    if let Some(pinned) = pinned {
         let (from, to) = direction.order(device, pinned);
         return engine.run_aside(|encoder| copy(encoder, from, to, extent));
     }

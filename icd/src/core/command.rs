@@ -159,8 +159,11 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn hold(&mut self, object: Arc<dyn Any + Send + Sync>) {
-        self.objects.push(object);
+    /// Consecutive commands often share objects, which are then held once.
+    pub fn hold<T: Any + Send + Sync>(&mut self, object: &Arc<T>) {
+        if !self.objects.iter().rev().take(8).any(|held| std::ptr::addr_eq(Arc::as_ptr(held), Arc::as_ptr(object))) {
+            self.objects.push(object.clone());
+        }
     }
 
     pub fn hold_allocation(&mut self, allocation: Allocation) -> Region {

@@ -118,7 +118,7 @@ impl Command for Run {
         }
         let (recording, held) =
             sequence.recording.get_or_init(|| sequence.record(encoder)).as_ref().map_err(|&error| error)?;
-        encoder.batch.hold(sequence.clone());
+        encoder.batch.hold(sequence);
         encoder.batch.nanos += held.nanos + 500 * sequence.commands.len() as u64;
         encoder.commands.replay(recording);
         Ok(())

@@ -1,4 +1,5 @@
-// Copies a box between two pitched layouts. A copy engine takes one request for each row, which is slow for many.
+// Copies a box between two pitched layouts. A GPU's copy engine takes one request for each row, which is slow for
+// many, and reaches a fraction of the bandwidth that a kernel does.
 
 #define COPY_BOX(Unit)                                                                                                \
     kernel void copy_##Unit(global const Unit *from, global Unit *to, ulong from_row, ulong from_slice, ulong to_row, \

@@ -7,12 +7,13 @@ use super::command::{Command, Encoder, READS, WRITES};
 use super::engine::Engine;
 use super::error::Result;
 use super::handle::Shared;
-use super::internal::BoxCopier;
+use super::internal::Copier;
 use super::layout::{Extent, Layout, Origin};
 use super::memory::{Memory, Place};
 
-/// From this many rows on, a GPU copies them with a kernel.
+/// From this many rows or bytes on, a GPU copies them with a kernel.
 const MANY_ROWS: u64 = 16;
+const MANY_BYTES: u64 = 256 << 10;
 /// A copy that has to go through temporary memory does so in pieces of this size.
 pub const DETOUR_BYTES: u64 = 16 << 20;
 /// For estimates: about what a small GPU copies in a nanosecond.
@@ -50,11 +51,9 @@ pub fn span(region: Region, layout: Layout, extent: Extent) -> Region {
     region.part(layout.offset, layout.span(extent).end - layout.offset)
 }
 
-/// Builds the kernels that a box with gaps may be copied with. This is slow the first time, so no lock may be held.
-pub fn prepare(engine: &'static Engine, extent: Extent) {
-    if extent.row_count() >= MANY_ROWS && !(engine.unified && engine.device.is_cpu()) {
-        engine.box_copier.get_or_init(|| BoxCopier::new(engine));
-    }
+/// Whether a kernel would beat the copy engine at a box, which may have gaps or else lie all in device memory.
+pub fn suits_kernel(extent: Extent, has_gaps: bool) -> bool {
+    if has_gaps { extent.row_count() >= MANY_ROWS } else { extent.volume() >= MANY_BYTES }
 }
 
 pub fn copy(encoder: &mut Encoder, from: Side, to: Side, extent: Extent) -> Result<()> {
@@ -91,10 +90,19 @@ pub fn copy(encoder: &mut Encoder, from: Side, to: Side, extent: Extent) -> Resu
 
 fn copy_linear(encoder: &mut Encoder, from: (Region, Layout), to: (Region, Layout), extent: Extent) -> Result<()> {
     let (source, target) = (span(from.0, from.1, extent), span(to.0, to.1, extent));
-    if from.1.is_packed(extent) && to.1.is_packed(extent) {
+    let has_gaps = !from.1.is_packed(extent) || !to.1.is_packed(extent);
+    // A copy engine is the better at crossing the bus, and at bytes that a kernel would take one by one.
+    let is_aligned = (source.address | target.address | source.size).is_multiple_of(4);
+    let is_suited =
+        suits_kernel(extent, has_gaps) && (has_gaps || is_aligned && !source.is_pinned && !target.is_pinned);
+    if let Some(kernels) = encoder.engine.copier.kernels().filter(|_| is_suited) {
+        if has_gaps {
+            return kernels.copy(encoder, from.1.shifted(from.0.address), to.1.shifted(to.0.address), extent);
+        }
+        let line = Extent::line(source.size);
+        kernels.copy(encoder, Layout::packed(source.address, line), Layout::packed(target.address, line), line)?;
+    } else if !has_gaps {
         encoder.commands.copy(source, target);
-    } else if let Some(Ok(copier)) = encoder.engine.box_copier.get().filter(|_| extent.row_count() >= MANY_ROWS) {
-        copier.copy(encoder, from.1.shifted(from.0.address), to.1.shifted(to.0.address), extent)?;
     } else {
         let rows = extent.rows().map(|row| [from.1, to.1].map(|layout| layout.at(row).offset - layout.offset));
         encoder.commands.copy_rows(source, target, extent.0[0], rows);
@@ -133,8 +141,8 @@ pub struct Copy {
 impl Copy {
     pub fn new(engine: &'static Engine, from: Place, to: Place, extent: Extent) -> Self {
         let has_gaps = |place: &Place| !place.memory.storage.is_texture() && place.range(extent).is_none();
-        if has_gaps(&from) || has_gaps(&to) {
-            prepare(engine, extent);
+        if suits_kernel(extent, has_gaps(&from) || has_gaps(&to)) {
+            Copier::prepare(engine);
         }
         Self { from, to, extent, target_extent: extent }
     }

@@ -5,8 +5,8 @@
 //! ended on the device, and had its finishers run. Whoever waits or asks does the retiring; no thread runs otherwise.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -19,7 +19,7 @@ use super::device::Device;
 use super::error::Result;
 use super::event::Event;
 use super::handle::Shared;
-use super::internal::BoxCopier;
+use super::internal::Copier;
 use super::memory::Memory;
 use super::shader::PipelineCache;
 use super::storage::Uses;
@@ -47,7 +47,7 @@ pub struct Engine {
     pub untraced: Uses,
     pub untraced_writes: AtomicU64,
     pub pipelines: PipelineCache,
-    pub box_copier: OnceLock<Result<BoxCopier>>,
+    pub copier: Copier,
     timeline: &'static Timeline,
     recorder: Mutex<Recorder>,
     in_flight: Mutex<VecDeque<Submitted>>,
@@ -89,7 +89,7 @@ impl Engine {
             untraced: Uses::default(),
             untraced_writes: AtomicU64::new(0),
             pipelines: PipelineCache::default(),
-            box_copier: OnceLock::new(),
+            copier: Copier::default(),
             timeline: stream.timeline(),
             recorder: Mutex::new(Recorder {
                 stream,
@@ -117,9 +117,7 @@ impl Engine {
         after: u64,
         timed: Option<&Shared<Event>>,
     ) -> Result<Option<u64>> {
-        if self.vulkan.is_lost() {
-            return Err(vulkan::Error::Lost.into());
-        }
+        self.vulkan.check()?;
         let started = timed.map(|event| (event, clock::now()));
         let recorder = &mut *self.recorder.lock();
         let serial = recorder.stream.submitted() + 1;
@@ -168,7 +166,7 @@ impl Engine {
             recorder.commands += 1;
             self.account(slot, command, serial);
             command.memories(&mut |memory, usage| {
-                recorder.batch.hold(memory.clone());
+                recorder.batch.hold(memory);
                 if usage.writes && memory.storage.snapshot.is_wanted() {
                     recorder.results.push(memory.clone());
                 }
@@ -272,6 +270,7 @@ impl Engine {
     /// Whether batch `serial` has retired. Asking sends it on its way.
     pub fn poll(&'static self, serial: u64) -> Result<bool> {
         if serial > self.retired() {
+            self.vulkan.check()?;
             self.flush(serial)?;
             if self.timeline.reached() < serial {
                 self.timeline.poll()?;
@@ -331,8 +330,9 @@ impl Engine {
 
     /// Lets submitted work end, within reason, because the process is about to.
     pub fn come_to_rest(&self, patience: Duration) {
-        // A lost device is at rest.
-        let _ = self.timeline.sleep(self.submitted.load(Ordering::Acquire), patience);
+        if self.timeline.sleep(self.submitted.load(Ordering::Acquire), patience).is_ok() {
+            self.retire();
+        }
     }
 
     /// Submits commands beside the engine's own. `batch` must be kept until they have ended.

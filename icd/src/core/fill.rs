@@ -5,19 +5,31 @@ use scoria_vulkan::Region;
 
 use super::command::{Command, Encoder, WRITES};
 use super::copy::{DETOUR_BYTES, Side, copy, span};
+use super::engine::Engine;
 use super::error::Result;
 use super::handle::Shared;
-use super::layout::Extent;
+use super::internal::Copier;
+use super::layout::{Extent, Layout};
 use super::memory::{Memory, Place};
 
-/// A long pattern is written out this far by the host, and then doubled on the device.
-const SEED_BYTES: u64 = 64 << 10;
+/// A long pattern is written out this far by the host. The device repeats that, or else keeps doubling it.
+const SEED_BYTES: u64 = 4 << 10;
 
 pub struct Fill {
-    pub place: Place,
-    pub extent: Extent,
-    /// Its length is a power of two.
-    pub pattern: Vec<u8>,
+    place: Place,
+    extent: Extent,
+    pattern: Vec<u8>,
+}
+
+impl Fill {
+    /// The pattern's length is a power of two.
+    pub fn new(engine: &'static Engine, place: Place, extent: Extent, pattern: &[u8]) -> Self {
+        let pattern = shortest_period(pattern).to_vec();
+        if pattern.len() > 4 && extent.volume() > SEED_BYTES {
+            Copier::prepare(engine);
+        }
+        Self { place, extent, pattern }
+    }
 }
 
 impl Command for Fill {
@@ -30,7 +42,7 @@ impl Command for Fill {
     }
 
     fn encode(&self, encoder: &mut Encoder) -> Result<()> {
-        let (target, pattern) = (self.place.side(encoder.slot), shortest_period(&self.pattern));
+        let (target, pattern) = (self.place.side(encoder.slot), &self.pattern);
         if let Side::Linear(region, layout) = target
             && layout.is_packed(self.extent)
         {
@@ -55,6 +67,12 @@ fn fill(encoder: &mut Encoder, region: Region, pattern: &[u8]) -> Result<()> {
     if pattern.len() > 4 && region.size > 0 {
         let mut done = region.size.min(SEED_BYTES);
         encoder.write(region.part(0, done), &pattern.repeat(done as usize / pattern.len()))?;
+        if let Some(kernels) = encoder.engine.copier.kernels().filter(|_| region.size >= 2 * SEED_BYTES) {
+            let repeats = Extent([SEED_BYTES, region.size / SEED_BYTES - 1, 1]);
+            let seed = Layout { offset: region.address, row: 0, slice: 0 };
+            kernels.copy(encoder, seed, Layout::packed(region.address + SEED_BYTES, repeats), repeats)?;
+            done += repeats.volume();
+        }
         while done < region.size {
             let size = done.min(region.size - done);
             encoder.commands.copy(region.part(0, size), region.part(done, size));

@@ -54,15 +54,17 @@ impl NdRange {
     /// Each group size needs a pipeline. If work-items cannot tell how they are grouped, `blind`, a remainder becomes
     /// groups one item wide, so that a few pipelines serve every global size.
     pub fn parts(self, blind: bool) -> impl Iterator<Item = Part> {
-        let corners = if self.is_uniform() { 1 } else { 8 };
+        let split: [(u64, u64); 3] = from_fn(|axis| match (self.global[axis], u64::from(self.group[axis])) {
+            (global, 1) => (global, 0),
+            (global, group) => (global / group, global % group),
+        });
+        let corners = if split.iter().all(|&(_, rest)| rest == 0) { 1 } else { 8 };
         let part = move |corner: usize| {
             let mut part = Part { first_item: [0; 3], first_group: [0; 3], group: self.group, count: [0; 3] };
-            for axis in 0..3 {
-                let (global, group) = (self.global[axis], u64::from(self.group[axis]));
-                let (whole, rest) = (global / group, global % group);
+            for (axis, (whole, rest)) in split.into_iter().enumerate() {
                 part.count[axis] = whole;
                 if corner >> axis & 1 == 1 {
-                    (part.first_item[axis], part.first_group[axis]) = (global - rest, whole);
+                    (part.first_item[axis], part.first_group[axis]) = (self.global[axis] - rest, whole);
                     (part.group[axis], part.count[axis]) = if blind { (1, rest) } else { (rest as u32, rest.min(1)) };
                 }
             }

@@ -4,9 +4,10 @@
 //! other objects need it. Each of the application's is also one of the `Arc`'s.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::ops::Deref;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64, Ordering};
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 
@@ -78,6 +79,11 @@ impl<T: Object> Handle<T> {
             Arc::increment_strong_count(self);
             Arc::from_raw(self)
         }
+    }
+
+    pub fn downgrade(&self) -> Weak<Self> {
+        // SAFETY: as in `share`; the `Arc` is only borrowed.
+        Arc::downgrade(&*ManuallyDrop::new(unsafe { Arc::from_raw(self) }))
     }
 
     /// Gives the application a reference.

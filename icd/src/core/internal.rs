@@ -1,5 +1,8 @@
 //! The driver's own kernels, which go through the same compiler as any other.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use opencl_sys as cl;
 use scoria_client::Key;
 use scoria_interface::{Capabilities, Goal, Input, Options, Parameter, Request};
@@ -13,9 +16,13 @@ use super::error::{OrFail, Result, log};
 use super::grid::NdRange;
 use super::layout::{Extent, Layout};
 use super::shader::{Shader, put};
+use super::{process, workers};
 
 /// How many divisions and square roots the probe checks.
 const PROBED_PAIRS: usize = 2048;
+/// The group sizes of copies, for long rows and for short ones.
+const LINE_GROUP: [u32; 3] = [256, 1, 1];
+const BOX_GROUP: [u32; 3] = [16, 8, 1];
 
 /// What a device's arithmetic was seen to do. The default assumes the worst.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -117,30 +124,55 @@ fn probe_operands() -> Vec<u64> {
     operands
 }
 
-/// The kernels of `copy.cl`.
-pub struct BoxCopier(Vec<Shader>);
+/// The kernels of `copy.cl`. Building them takes milliseconds, so copies do without until they are ready.
+#[derive(Default)]
+pub struct Copier {
+    is_wanted: AtomicBool,
+    kernels: OnceLock<CopyKernels>,
+}
 
-impl BoxCopier {
-    const UNITS: [u64; 3] = [1, 4, 16];
-    const GROUP: [u32; 3] = [32, 4, 1];
+pub struct CopyKernels(Vec<Shader>);
 
-    pub fn new(engine: &'static Engine) -> Result<Self> {
-        build(engine, include_str!("copy.cl"), engine.device.capabilities_with(Arithmetic::default())).map(Self)
+impl Copier {
+    /// Starts building the kernels, where they are of use.
+    pub fn prepare(engine: &'static Engine) {
+        let is_cpu = engine.device.is_cpu();
+        let is_of_use = !(engine.unified && is_cpu) && engine.device.largest_group() >= LINE_GROUP[0];
+        if !is_of_use || engine.copier.is_wanted.swap(true, Ordering::Relaxed) {
+            return;
+        }
+        let build = move || {
+            let capabilities = engine.device.capabilities_with(Arithmetic::default());
+            let Ok(shaders) = build(engine, include_str!("copy.cl"), capabilities) else { return };
+            let widest = shaders.last().map(|shader| process::unless_exiting(|| shader.pipeline(LINE_GROUP, 0)));
+            if matches!(widest, Some(Ok(_))) {
+                engine.copier.kernels.get_or_init(|| CopyKernels(shaders));
+            }
+        };
+        // A CPU device comes here only to test them.
+        if is_cpu { build() } else { workers::BUILDS.spawn(build) }
     }
 
+    pub fn kernels(&self) -> Option<&CopyKernels> {
+        self.kernels.get()
+    }
+}
+
+impl CopyKernels {
     /// Each layout's offset is a device address.
     pub fn copy(&self, encoder: &mut Encoder, from: Layout, to: Layout, extent: Extent) -> Result<()> {
+        const UNITS: [u64; 3] = [1, 4, 16];
         let [bytes, rows, slices] = extent.0;
         let bits = from.offset | from.row | from.slice | to.offset | to.row | to.slice | bytes;
-        let widest = Self::UNITS.iter().rposition(|&unit| bits.is_multiple_of(unit)).unwrap_or(0);
+        let widest = UNITS.iter().rposition(|&unit| bits.is_multiple_of(unit)).unwrap_or(0);
         let [from_row, from_slice, to_row, to_slice, width] =
-            [from.row, from.slice, to.row, to.slice, bytes].map(|count| count / Self::UNITS[widest]);
+            [from.row, from.slice, to.row, to.slice, bytes].map(|count| count / UNITS[widest]);
         let values = [from.offset, to.offset, from_row, from_slice, to_row, to_slice, width, rows];
-        let global =
-            [width.next_multiple_of(Self::GROUP[0].into()), rows.next_multiple_of(Self::GROUP[1].into()), slices];
-        let range = NdRange { dimensions: 3, offset: [0; 3], global, group: Self::GROUP };
+        let group = if width >= LINE_GROUP[0].into() { LINE_GROUP } else { BOX_GROUP };
+        let global = [width.next_multiple_of(group[0].into()), rows.next_multiple_of(group[1].into()), slices];
+        let range = NdRange { dimensions: 3, offset: [0; 3], global, group };
         let accesses =
-            [Access { range: from.span(extent), writes: false }, Access { range: to.span(extent), writes: true }];
+            [(from, false), (to, true)].map(|(layout, writes)| Access { range: layout.span(extent), writes });
         launch(encoder, &self.0[widest], range, &values, &accesses)
     }
 }

@@ -41,9 +41,9 @@ enum Setting {
 #[derive(Default)]
 pub struct Arguments {
     /// At [`Function::value_ranges`]. A pointer's value is its offset in its memory, or else its address.
-    pub values: SmallVec<[u8; 128]>,
+    pub values: SmallVec<[u8; 64]>,
     /// By argument, followed by memory that the kernel reaches indirectly.
-    pub memories: SmallVec<[Option<Shared<Memory>>; 12]>,
+    pub memories: SmallVec<[Option<Shared<Memory>>; 8]>,
 }
 
 impl Object for Kernel {
@@ -109,7 +109,7 @@ impl Kernel {
         let setting = &mut settings.arguments[index as usize];
         match (&*setting, memory) {
             (Setting::Memory(known), Some(memory)) if std::ptr::eq(known.as_ptr(), memory) => {}
-            (_, Some(memory)) => *setting = Setting::Memory(Arc::downgrade(&memory.share())),
+            (_, Some(memory)) => *setting = Setting::Memory(memory.downgrade()),
             (_, None) => *setting = Setting::Value,
         }
     }

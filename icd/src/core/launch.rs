@@ -269,7 +269,7 @@ impl Command for Launch {
     }
 
     fn encode(&self, encoder: &mut Encoder) -> Result<()> {
-        encoder.batch.hold(self.module.clone());
+        encoder.batch.hold(&self.module);
         self.function().tuner.encode(encoder, self)
     }
 

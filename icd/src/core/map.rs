@@ -214,7 +214,7 @@ impl Command for MapStep {
     }
 
     fn encode(&self, encoder: &mut Encoder) -> Result<()> {
-        self.copy.iter().for_each(|copy| encoder.batch.hold(copy.clone()));
+        self.copy.iter().for_each(|copy| encoder.batch.hold(copy));
         self.transfer.encode(encoder)
     }
 

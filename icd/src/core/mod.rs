@@ -16,6 +16,7 @@ pub mod device;
 pub mod engine;
 pub mod error;
 pub mod event;
+pub mod facts;
 pub mod fill;
 pub mod format;
 pub mod grid;

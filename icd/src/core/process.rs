@@ -8,7 +8,7 @@ use opencl_sys as cl;
 use parking_lot::RwLock;
 
 use super::error::{Result, ensure};
-use super::{platform, trace, workers};
+use super::{platform, workers};
 
 /// How long an exit waits for each of the things that may still be running.
 const EXIT_PATIENCE: Duration = Duration::from_secs(3);
@@ -42,11 +42,10 @@ pub fn watch_for_exit() {
             }
         }
     }
+    // This runs before the handlers that the driver has registered, and so before it is torn down.
     extern "C" fn at_exit() {
         come_to_rest();
-        if !is_forked() {
-            trace::close();
-        }
+        platform::open_engines().for_each(|engine| engine.vulkan.abandon());
     }
     // Lavapipe's JIT registers destructors at any time, and those run before an earlier `atexit` handler. Only the
     // exiting thread's own destructors are sure to come first.

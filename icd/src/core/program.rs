@@ -178,7 +178,11 @@ impl Program {
         };
         let load = |executable| Module::load(&self.context, slot, executable, product.bitcode.clone(), options);
         let module = product.executable.clone().map(load).transpose();
-        Ok((product, module.inspect_err(|error| log.push_str(&format!("error: {}\n", error.reason)))?))
+        let module = module.map_err(|Error { reason, .. }| {
+            log.push_str(&format!("error: the program could not be loaded: {reason}\n"));
+            Error::new(failure, reason)
+        })?;
+        Ok((product, module))
     }
 
     fn input(&self, job: &Job, index: usize, loaded: Option<Product>) -> Result<Input> {

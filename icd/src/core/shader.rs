@@ -1,5 +1,6 @@
 //! Compiled code on a device: its pipelines, and the driver's side of the launch ABI.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
@@ -41,7 +42,10 @@ pub struct Shader {
     engine: &'static Engine,
     pub code: Code,
     inputs: Inputs,
-    pipelines: Mutex<Pipelines>,
+    /// By specialisation constants.
+    pipelines: Mutex<HashMap<[u32; 7], LazyPipeline>>,
+    /// Most kernels only ever have one, which this gives without a lock.
+    first: OnceLock<([u32; 7], Arc<Pipeline>)>,
 }
 
 /// What code takes, in Vulkan's terms.
@@ -49,13 +53,6 @@ pub struct Inputs {
     bindings: Vec<BindingKind>,
     pushed_bytes: usize,
     spilled_bytes: usize,
-}
-
-/// By specialisation constants.
-#[derive(Default)]
-struct Pipelines {
-    all: HashMap<[u32; 7], LazyPipeline>,
-    latest: Option<([u32; 7], Arc<Pipeline>)>,
 }
 
 impl Inputs {
@@ -81,24 +78,19 @@ impl Inputs {
 
 impl Shader {
     pub fn new(engine: &'static Engine, code: Code, arguments: &[Argument]) -> Self {
-        Self { engine, inputs: Inputs::of(&code, arguments), pipelines: Mutex::default(), code }
+        Self { engine, inputs: Inputs::of(&code, arguments), pipelines: Mutex::default(), first: OnceLock::new(), code }
     }
 
     /// The pipeline for a group size and a local arena. It lives as long as the shader.
     pub fn pipeline(&self, group: [u32; 3], local_bytes: u32) -> Result<Arc<Pipeline>> {
         let constants = self.code.specialisation(group, local_bytes);
-        let (key, lazy) = {
-            let mut pipelines = self.pipelines.lock();
-            if let Some((_, pipeline)) = pipelines.latest.as_ref().filter(|(latest, _)| *latest == constants) {
-                return Ok(pipeline.clone());
-            }
-            let key = std::cell::LazyCell::new(|| self.key(&constants));
-            let lazy = pipelines.all.entry(constants).or_insert_with(|| self.engine.pipelines.entry(*key)).clone();
-            (lazy.get().is_none().then(|| *key), lazy)
-        };
-        let create = || trace::span("create pipeline", || self.create(&constants, key));
-        let pipeline = lazy.get_or_init(create).clone()?;
-        self.pipelines.lock().latest = Some((constants, pipeline.clone()));
+        if let Some((_, pipeline)) = self.first.get().filter(|(first, _)| *first == constants) {
+            return Ok(pipeline.clone());
+        }
+        let key = LazyCell::new(|| self.key(&constants));
+        let lazy = self.pipelines.lock().entry(constants).or_insert_with(|| self.engine.pipelines.entry(*key)).clone();
+        let pipeline = lazy.get_or_init(|| trace::span("create pipeline", || self.create(&constants, *key))).clone()?;
+        self.first.get_or_init(|| (constants, pipeline.clone()));
         Ok(pipeline)
     }
 
@@ -110,11 +102,11 @@ impl Shader {
         Key::new(&[b"pipeline", driver, &bytes(&self.code.spirv), &bytes(constants), &bytes(&layout)])
     }
 
-    fn create(&self, constants: &[u32], key: Option<Key>) -> Result<Arc<Pipeline>> {
+    fn create(&self, constants: &[u32], key: Key) -> Result<Arc<Pipeline>> {
         process::check_not_exiting()?;
         let description = self.inputs.describe(&self.code, constants);
         // Lavapipe puts nothing in a pipeline cache.
-        let key = key.filter(|_| !self.engine.device.is_cpu());
+        let key = Some(key).filter(|_| !self.engine.device.is_cpu());
         let cached = key.and_then(scoria_client::load_cached).unwrap_or_default();
         // SAFETY: the compiler made the code for this device's capabilities, and the cache checks its entries.
         let mut pipeline = unsafe { Pipeline::new(self.engine.vulkan, &description, &cached) }?;

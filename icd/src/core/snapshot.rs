@@ -45,7 +45,7 @@ impl Taken {
     fn new(encoder: &mut Encoder, storage: &Storage, range: Range<u64>) -> Result<Self> {
         let (size, serial) = (range.end - range.start, encoder.serial.unwrap_or_default());
         let bytes = Arc::new(encoder.engine.scratch.allocate(Placement::Host, size)?);
-        encoder.batch.hold(bytes.clone());
+        encoder.batch.hold(&bytes);
         if let Body::Linear(source) = storage.body(0) {
             encoder.commands.copy(source.region().part(range.start, size), bytes.region());
         }

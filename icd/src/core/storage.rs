@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::Mutex;
 use scoria_interface::Usage;
 use scoria_vulkan::{self as vulkan, Allocation, ImageDescription, Placement};
+use smallvec::SmallVec;
 
 use super::bulk;
 use super::command::WRITES;
@@ -22,6 +23,7 @@ use super::transfer::Direction;
 
 /// Contents move between devices in pieces of this size.
 const MIGRATION_BYTES: u64 = 64 << 20;
+const LARGEST_MAPPED_BYTES: u64 = 256 << 20;
 
 #[derive(Clone, Copy)]
 pub enum Form {
@@ -31,7 +33,7 @@ pub enum Form {
 
 pub enum Body {
     Linear(Allocation),
-    Texture { image: vulkan::Image, texel_bytes: u64 },
+    Texture { image: Box<vulkan::Image>, texel_bytes: u64 },
 }
 
 /// Where a box starts within storage.
@@ -52,7 +54,7 @@ pub struct Storage {
     form: Form,
     pub size: u64,
     /// By slot.
-    replicas: Box<[(OnceLock<Body>, Uses)]>,
+    replicas: SmallVec<[(OnceLock<Body>, Uses); 1]>,
     /// A bit for each slot whose replica has the contents; none until there are any.
     current: AtomicU64,
     writes: AtomicU64,
@@ -95,6 +97,11 @@ impl Body {
     pub fn host(&self, spot: Spot) -> Option<HostBox> {
         let (Self::Linear(allocation), Spot::Linear(layout)) = (self, spot) else { return None };
         Some(host_box(allocation.host()?, layout))
+    }
+
+    /// Mapping a very large buffer for the sake of a small write would cost more than it saves.
+    pub fn is_cheap_to_map(&self) -> bool {
+        matches!(self, Self::Linear(allocation) if allocation.region().size <= LARGEST_MAPPED_BYTES)
     }
 
     pub fn address(&self) -> u64 {
@@ -151,7 +158,7 @@ impl Storage {
             Ok(match self.form {
                 Form::Linear(placement) => Body::Linear(pool.allocate(placement, self.size)?),
                 Form::Texture { description, texel_bytes } => {
-                    Body::Texture { image: vulkan::Image::new(pool, description)?, texel_bytes }
+                    Body::Texture { image: Box::new(vulkan::Image::new(pool, description)?), texel_bytes }
                 }
             })
         };

@@ -14,7 +14,8 @@ static OUTPUT: LazyLock<Option<Mutex<Option<BufWriter<File>>>>> = LazyLock::new(
     let file = File::create(path).inspect_err(|why| error::log(format_args!("{}: {why}", path.display()))).ok()?;
     let mut output = BufWriter::new(file);
     let _ = write!(output, r#"[{{"ph":"M","pid":0,"name":"process_name","args":{{"name":"Host"}}}}"#);
-    process::watch_for_exit();
+    // SAFETY: the library is never unloaded.
+    unsafe { libc::atexit(close) };
     Some(Mutex::new(Some(output)))
 });
 
@@ -65,8 +66,10 @@ fn append(event: std::fmt::Arguments) {
     }
 }
 
-pub fn close() {
-    if let Some(mut output) = OUTPUT.as_ref().and_then(|output| output.lock().take()) {
+extern "C" fn close() {
+    if !process::is_forked()
+        && let Some(mut output) = OUTPUT.as_ref().and_then(|output| output.lock().take())
+    {
         let _ = writeln!(output, "]");
     }
 }

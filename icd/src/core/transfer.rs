@@ -13,21 +13,20 @@ use scoria_interface::Usage;
 use scoria_vulkan::{self as vulkan, Access, Placement};
 
 use super::command::{Command, Encoder, READS, Route, Site, WRITES};
-use super::copy::{self, Side, copy};
+use super::copy::{Side, copy, suits_kernel};
 use super::engine::Engine;
 use super::error::Result;
 use super::handle::Shared;
+use super::internal::Copier;
 use super::layout::{Extent, HostBox, Layout};
 use super::memory::{Memory, Place};
 use super::storage::{Spot, host_box};
 use super::{bulk, snapshot};
 
-/// Writes across the bus are posted and combined, so up to this size they beat a copy on the device.
+/// Writes across the bus are posted and combined, so up to this size they beat even a DMA from pinned memory.
 const LARGEST_BUS_WRITE: u64 = 256 << 10;
 /// Each read across the bus is a round trip.
 const LARGEST_BUS_READ: u64 = 64;
-/// Mapping a larger buffer for the sake of a small write would cost more than it saves.
-const LARGEST_MAPPED_BUFFER: u64 = 256 << 20;
 /// Beyond this, one thread's copy to or from staging takes long enough to be shared and overlapped.
 const LARGEST_STAGED: u64 = 1 << 20;
 /// A larger DMA goes beside the engine's batches, where it does not hold up other queues' kernels.
@@ -79,8 +78,9 @@ pub struct Transfer {
 impl Transfer {
     pub fn new(engine: &'static Engine, place: Place, host: HostBox, extent: Extent, direction: Direction) -> Self {
         let has_gaps = matches!(place.spot, Spot::Linear(layout) if !layout.is_packed(extent));
-        if has_gaps || !host.layout().is_packed(extent) && pinned(engine, host, extent).is_some() {
-            copy::prepare(engine, extent);
+        let has_gaps = has_gaps || !host.layout().is_packed(extent) && pinned(engine, host, extent).is_some();
+        if has_gaps && suits_kernel(extent, has_gaps) {
+            Copier::prepare(engine);
         }
         Self { place, host, extent, direction }
     }
@@ -92,10 +92,13 @@ impl Transfer {
     /// Does the transfer now, if the host can.
     fn try_in_place(&self, engine: &Engine, slot: usize) -> Option<()> {
         let (memory, writes) = (&self.place.memory, self.direction == Direction::ToDevice);
+        let is_moderate = self.extent.volume() <= LARGEST_STAGED;
+        let beats_staging = || writes && is_moderate && self.dma(engine).is_none();
         let is_quick = if engine.unified {
-            self.extent.volume() <= LARGEST_STAGED
+            is_moderate
         } else {
-            self.direction.is_quick_in_place(self.extent) && memory.storage.size <= LARGEST_MAPPED_BUFFER
+            (self.direction.is_quick_in_place(self.extent) || beats_staging())
+                && self.place.body(slot).is_cheap_to_map()
         };
         if !is_quick || !memory.storage.is_free(engine, slot, writes) {
             return None;
@@ -126,7 +129,7 @@ impl Transfer {
             None => {
                 let staging = Arc::new(encoder.engine.scratch.allocate(Placement::Host, extent.volume())?);
                 encoder.batch.bytes += extent.volume();
-                encoder.batch.hold(staging.clone());
+                encoder.batch.hold(&staging);
                 copy(encoder, self.place.side(encoder.slot), Side::packed(staging.region(), extent), extent)?;
                 (staging, 0)
             }
@@ -164,7 +167,8 @@ impl Command for Transfer {
         let is_dma = self.dma(engine).is_some();
         // A staged read touches the host's memory in a finisher, which runs in order. The rest would run too soon.
         let must_wait = is_contended && (is_dma || !reads);
-        if must_wait || self.extent.volume() > if is_dma { LARGEST_BATCHED_DMA } else { LARGEST_STAGED } {
+        let largest = if is_dma { LARGEST_BATCHED_DMA } else { LARGEST_STAGED };
+        if must_wait || self.extent.volume() > largest {
             return Route::Blocking;
         }
         if reads || is_dma {

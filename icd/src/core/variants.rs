@@ -1,27 +1,25 @@
 //! A kernel's time on the device, and the variants that it earns by that.
 //!
 //! A few launches are timed, ever more rarely. Once launches that no variant serves have taken long enough, one is
-//! compiled in the background for the facts of the latest. It then takes turns with the general code, and is kept only
-//! if it is no slower.
+//! compiled in the background for the facts of the latest. It then takes turns with the best code so far, and replaces
+//! that only if it is no slower. A coarsened variant is followed in this by a plain one.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use opencl_sys as cl;
 use parking_lot::Mutex;
-use scoria_interface::{ArgumentFacts, ArgumentKind, Bitcode, Facts, Goal, Input, Request};
+use scoria_interface::{Bitcode, Facts, Goal, Input, Request};
 use scoria_settings::Mode;
 use scoria_vulkan::Pipeline;
 
 use super::command::{Command, Encoder};
 use super::error::{OrFail, Result, log};
 use super::grid::NdRange;
-use super::kernel::number;
 use super::launch::Launch;
-use super::layout::intersect;
 use super::module::{Loaded, Module};
 use super::shader::Shader;
-use super::{process, trace, workers};
+use super::{facts, process, trace, workers};
 
 /// What a timed launch takes even when it does nothing.
 const TIMING_OVERHEAD_NANOS: u64 = 3_000;
@@ -32,8 +30,12 @@ const EARNING_NANOS: u64 = 1_000_000;
 const CPU_EARNING_NANOS: u64 = 50_000_000;
 /// Timing costs a launch this long nothing to speak of, so each of them is timed.
 const ALWAYS_TIMED_NANOS: u64 = 5_000_000;
-/// How many timings of each side decide a trial.
-const TRIAL_ROUNDS: u32 = 3;
+/// How many timed launches decide a trial: fewer if they are long, which makes them steady and dear.
+const TRIAL_LAUNCHES: u32 = 16;
+const LONG_TRIAL_LAUNCHES: u32 = 4;
+const LONG_NANOS: u64 = 500_000;
+/// A coarsened variant that wins by this much need not meet a plain one.
+const CLEAR_WIN: f64 = 2.0;
 const MOST_CANDIDATES: usize = 12;
 /// Desktop systems reset a GPU after a job of some seconds, so a longer launch is spread over batches of about this.
 const STEP_NANOS: u64 = 250_000_000;
@@ -46,6 +48,7 @@ pub struct Tuner {
     /// The latest timing: how many work-items, and how long they took.
     timed_items: AtomicU64,
     timed_nanos: AtomicU64,
+    has_candidates: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -56,26 +59,28 @@ struct State {
     candidates: Vec<Candidate>,
 }
 
+/// The launches for which some facts hold.
 struct Candidate {
     facts: Facts,
     arena: u32,
+    /// `None` for the general code.
+    best: Option<Arc<Variant>>,
     stage: Stage,
 }
 
 enum Stage {
     Compiling,
-    Trial(Arc<Variant>, Trial),
-    Kept(Arc<Variant>),
-    Dropped,
-    /// Its coarsening did not pay, and a candidate without it has taken over.
-    Superseded,
+    Trial(Trial),
+    Settled,
 }
 
-/// For the general code and for the variant: how many timings have come in, and the best time per work-item.
-#[derive(Default)]
 struct Trial {
-    launches: u64,
-    timings: [(u32, f64); 2],
+    challenger: Arc<Variant>,
+    length: u32,
+    launched: u32,
+    judged: u32,
+    /// The sum of the logarithms of the best code's times per work-item, less that of the challenger's.
+    lead: f64,
 }
 
 pub struct Variant {
@@ -108,7 +113,7 @@ impl Tuner {
     /// Whether later launches like this one will use the same code.
     pub fn is_settled(&self, launch: &Launch) -> bool {
         let is_tuned = scoria_settings::get().variants == Mode::Auto && launch.is_plain();
-        let is_open = |candidate: &Candidate| matches!(candidate.stage, Stage::Compiling | Stage::Trial(..));
+        let is_open = |candidate: &Candidate| !matches!(candidate.stage, Stage::Settled);
         let state = self.state.lock();
         !is_tuned
             || self.timed_items.load(Relaxed) > 0 && self.estimate(launch.range.items()) < SHORTEST_WORTHY_NANOS
@@ -121,10 +126,11 @@ impl Tuner {
             return Ok(());
         }
         // Every replica is aligned alike, and the first always exists.
-        let facts = facts(launch, 0);
+        let facts = Facts { coarsen: true, ..facts::of(launch, 0) };
         if self.state.lock().serving(&facts, launch.arena).is_none() {
-            let variant = compile(&launch.module, launch.index, &facts, launch.arena)?;
-            self.state.lock().candidates.push(Candidate { facts, arena: launch.arena, stage: Stage::Kept(variant) });
+            let best = Some(compile(&launch.module, launch.index, &facts, launch.arena)?);
+            self.state.lock().candidates.push(Candidate { facts, arena: launch.arena, best, stage: Stage::Settled });
+            self.has_candidates.store(true, Relaxed);
         }
         Ok(())
     }
@@ -135,7 +141,7 @@ impl Tuner {
         let nanos = self.estimate(items);
         encoder.batch.nanos += nanos;
         let (variant, trial) = self.choose(encoder, launch, nanos);
-        variant.iter().for_each(|variant| encoder.batch.hold(variant.clone()));
+        variant.iter().for_each(|variant| encoder.batch.hold(variant));
 
         // Launches are encoded one at a time, under their engine's lock.
         let count = self.launches.load(Relaxed) + 1;
@@ -149,97 +155,108 @@ impl Tuner {
         let start = encoder.commands.stamp()?;
         launch.dispatch(encoder, variant.as_deref())?;
         let end = encoder.commands.stamp()?;
-        let (module, index, is_variant) = (launch.module.clone(), launch.index, variant.is_some());
+        let (module, index) = (launch.module.clone(), launch.index);
         encoder.batch.on_finish(move |times| {
             let (tuner, nanos) =
                 (&module.functions[index].tuner, times.stamps[end].saturating_sub(times.stamps[start]));
             tuner.timed_nanos.store(nanos.saturating_sub(TIMING_OVERHEAD_NANOS), Relaxed);
             tuner.timed_items.store(items, Relaxed);
-            if let Some(candidate) = trial {
-                tuner.state.lock().judge(&module, index, candidate, is_variant, nanos as f64 / items as f64);
+            if let Some(turn) = trial {
+                tuner.state.lock().judge(&module, index, turn, nanos.max(1) as f64 / items as f64);
             }
         });
         Ok(())
     }
 
-    /// Returns the variant to use, and the candidate whose trial the launch is part of.
-    fn choose(&self, encoder: &Encoder, launch: &Launch, nanos: u64) -> (Option<Arc<Variant>>, Option<usize>) {
+    /// Returns the variant to use, and the launch's part in a trial.
+    fn choose(&self, encoder: &Encoder, launch: &Launch, nanos: u64) -> (Option<Arc<Variant>>, Option<Turn>) {
         let mode = scoria_settings::get().variants;
         let is_worthy = nanos >= SHORTEST_WORTHY_NANOS && self.timed_items.load(Relaxed) > 0;
         // A variant may be what made the launch short.
-        let may_have_variant = || !self.state.lock().candidates.is_empty();
-        if mode == Mode::Off || !(is_worthy || may_have_variant()) || !launch.is_plain() {
+        if mode == Mode::Off || !(is_worthy || self.has_candidates.load(Relaxed)) || !launch.is_plain() {
             return (None, None);
         }
-        let facts = facts(launch, encoder.slot);
+        let mut facts = facts::of(launch, encoder.slot);
+        facts.coarsen |= mode == Mode::Force;
         let mut state = self.state.lock();
         let Some(index) = state.serving(&facts, launch.arena) else {
-            state.unserved_nanos += nanos;
+            state.unserved_nanos += if is_worthy { nanos } else { 0 };
             let earning = if encoder.engine.device.is_cpu() { CPU_EARNING_NANOS } else { EARNING_NANOS };
-            if state.unserved_nanos >= earning << state.candidates.len() && state.candidates.len() < MOST_CANDIDATES {
-                state.unserved_nanos = 0;
-                // What has varied between launches will again.
-                let alike = state.candidates.iter().filter(|candidate| candidate.facts.group_size == facts.group_size);
-                let facts = alike.fold(facts.clone(), |facts, candidate| common(&facts, &candidate.facts));
-                state.propose(&launch.module, launch.index, facts, launch.arena);
+            if state.candidates.len() < MOST_CANDIDATES && state.unserved_nanos >= earning << state.candidates.len() {
+                state.propose(launch, facts);
+                self.has_candidates.store(true, Relaxed);
             }
             return (None, None);
         };
-        match &mut state.candidates[index].stage {
-            Stage::Kept(variant) => (Some(variant.clone()), None),
-            Stage::Trial(variant, trial) if encoder.can_time() => {
-                trial.launches += 1;
-                // In pairs, because applications often alternate between two sets of arguments.
-                ((trial.launches / 2 % 2 == 0).then(|| variant.clone()), Some(index))
+        let Candidate { best, stage, .. } = &mut state.candidates[index];
+        match stage {
+            Stage::Trial(trial) if trial.launched < trial.length && encoder.can_time() => {
+                // The Thue-Morse order is fair to launches that alternate, and to those that grow steadily.
+                let is_challenger = trial.launched.count_ones() % 2 == 0;
+                trial.launched += 1;
+                let variant = if is_challenger { Some(trial.challenger.clone()) } else { best.clone() };
+                (variant, Some(Turn { candidate: index, is_challenger }))
             }
-            _ => (None, None),
+            _ => (best.clone(), None),
         }
     }
+}
+
+#[derive(Clone, Copy)]
+struct Turn {
+    candidate: usize,
+    is_challenger: bool,
 }
 
 impl State {
     /// The first candidate whose facts hold for a launch.
     fn serving(&self, facts: &Facts, arena: u32) -> Option<usize> {
-        self.candidates.iter().position(|candidate| {
-            !matches!(candidate.stage, Stage::Superseded)
-                && candidate.arena == arena
-                && implies(facts, &candidate.facts)
-        })
+        self.candidates.iter().position(|candidate| candidate.arena == arena && facts::implies(facts, &candidate.facts))
     }
 
-    fn propose(&mut self, module: &Arc<Module>, function: usize, facts: Facts, arena: u32) {
-        let (module, index) = (Arc::downgrade(module), self.candidates.len());
-        self.candidates.push(Candidate { facts: facts.clone(), arena, stage: Stage::Compiling });
-        workers::BUILDS.spawn(move || {
-            let Some(module) = module.upgrade() else { return };
-            let compiled = compile(&module, function, &facts, arena);
-            let stage = compiled.map_or(Stage::Dropped, |variant| Stage::Trial(variant, Trial::default()));
-            module.functions[function].tuner.state.lock().candidates[index].stage = stage;
-        });
+    fn propose(&mut self, launch: &Launch, facts: Facts) {
+        // What has varied between launches will again.
+        let is_alike = |earlier: &&Facts| earlier.group_size == facts.group_size && earlier.coarsen == facts.coarsen;
+        let alike = self.candidates.iter().map(|candidate| &candidate.facts).filter(is_alike);
+        let facts = alike.fold(facts.clone(), |facts, earlier| facts::common(&facts, earlier));
+        challenge(&launch.module, launch.index, self.candidates.len(), facts.clone(), launch.arena);
+        self.candidates.push(Candidate { facts, arena: launch.arena, best: None, stage: Stage::Compiling });
+        self.unserved_nanos = 0;
     }
 
-    fn judge(&mut self, module: &Arc<Module>, function: usize, index: usize, is_variant: bool, nanos_per_item: f64) {
-        let candidate = &mut self.candidates[index];
-        let Stage::Trial(variant, trial) = &mut candidate.stage else { return };
-        let (count, best) = &mut trial.timings[usize::from(is_variant)];
-        *best = if *count == 0 { nanos_per_item } else { best.min(nanos_per_item) };
-        *count += 1;
-        if trial.timings.iter().any(|&(count, _)| count < TRIAL_ROUNDS) {
+    fn judge(&mut self, module: &Arc<Module>, function: usize, turn: Turn, nanos_per_item: f64) {
+        let candidate = &mut self.candidates[turn.candidate];
+        let Stage::Trial(trial) = &mut candidate.stage else { return };
+        trial.lead += if turn.is_challenger { -nanos_per_item.ln() } else { nanos_per_item.ln() };
+        trial.judged += 1;
+        if trial.judged < trial.length {
             return;
         }
-        let (speed_up, coarsening) = (trial.timings[0].1 / trial.timings[1].1, variant.shader.code.coarsening);
-        let name = &module.functions[function].signature.name;
-        log(format_args!("a variant of {name}, coarsened {coarsening} times, runs at {speed_up:.2} times the speed"));
+        let speed_up = (2.0 * trial.lead / f64::from(trial.length)).exp();
+        let (name, coarsening) = (&module.functions[function].signature.name, trial.challenger.shader.code.coarsening);
+        log(format_args!("a variant of {name} with coarsening {coarsening} is {speed_up:.2} times the best so far"));
         if speed_up >= 1.0 {
-            candidate.stage = Stage::Kept(variant.clone());
-        } else if coarsening > 1 {
-            candidate.stage = Stage::Superseded;
-            let (facts, arena) = (Facts { coarsen: false, ..candidate.facts.clone() }, candidate.arena);
-            self.propose(module, function, facts, arena);
-        } else {
-            candidate.stage = Stage::Dropped;
+            candidate.best = Some(trial.challenger.clone());
+        }
+        candidate.stage = Stage::Settled;
+        if coarsening > 1 && speed_up < CLEAR_WIN {
+            candidate.stage = Stage::Compiling;
+            let plain = Facts { coarsen: false, ..candidate.facts.clone() };
+            challenge(module, function, turn.candidate, plain, candidate.arena);
         }
     }
+}
+
+/// Compiles a variant in the background, and then puts it on trial.
+fn challenge(module: &Arc<Module>, function: usize, candidate: usize, facts: Facts, arena: u32) {
+    let module = Arc::downgrade(module);
+    workers::BUILDS.spawn(move || {
+        let Some(module) = module.upgrade() else { return };
+        let (compiled, tuner) = (compile(&module, function, &facts, arena), &module.functions[function].tuner);
+        let length = if tuner.timed_nanos.load(Relaxed) >= LONG_NANOS { LONG_TRIAL_LAUNCHES } else { TRIAL_LAUNCHES };
+        let trial = |challenger| Stage::Trial(Trial { challenger, length, launched: 0, judged: 0, lead: 0.0 });
+        tuner.state.lock().candidates[candidate].stage = compiled.map_or(Stage::Settled, trial);
+    });
 }
 
 fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Result<Arc<Variant>> {
@@ -263,65 +280,4 @@ fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Resul
         let shader = Shader::new(engine, code, &signature.arguments);
         Ok(Arc::new(Variant { pipeline: shader.pipeline(facts.group_size, arena)?, shader, constants }))
     })
-}
-
-/// Everything that is true of a plain launch.
-fn facts(launch: &Launch, slot: usize) -> Facts {
-    let function = launch.function();
-    let zeros = |value: u64| value.trailing_zeros().min(4) as u8;
-    let anything_is_written = launch.untraced().writes;
-    let is_written = |index: usize| function.usages[index].writes || anything_is_written;
-    let is_wild = |index: usize| {
-        let is_pointer = matches!(function.signature.arguments[index].kind, ArgumentKind::Buffer(_));
-        is_pointer && launch.arguments.memories[index].is_none() && number(launch.value(index)) != 0
-    };
-    let clash = |a: usize, b: usize| match (launch.addresses(a, slot), launch.addresses(b, slot)) {
-        _ if a == b || !(is_written(a) || is_written(b)) => false,
-        (Some(ours), Some(theirs)) => intersect(&ours, &theirs),
-        _ => is_wild(a) || is_wild(b),
-    };
-    let count = function.signature.arguments.len();
-    let argument = |index: usize| match function.signature.arguments[index].kind {
-        ArgumentKind::Buffer(_) => ArgumentFacts {
-            zeros: zeros(launch.pointer(index, slot)),
-            distinct: !(0..count).any(|other| clash(index, other)),
-        },
-        ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, .. } => {
-            ArgumentFacts { zeros: zeros(number(launch.value(index))), distinct: false }
-        }
-        _ => ArgumentFacts::default(),
-    };
-    Facts {
-        group_size: launch.range.group,
-        width_zeros: zeros(launch.range.global[0]),
-        ragged: !launch.range.divides(0),
-        arguments: (0..count).map(argument).collect(),
-        coarsen: true,
-    }
-}
-
-/// Whether `weaker` holds wherever `facts` do.
-fn implies(facts: &Facts, weaker: &Facts) -> bool {
-    let holds = |(ours, theirs): (&ArgumentFacts, &ArgumentFacts)| {
-        ours.zeros >= theirs.zeros && ours.distinct >= theirs.distinct
-    };
-    facts.group_size == weaker.group_size
-        && facts.width_zeros >= weaker.width_zeros
-        && facts.ragged <= weaker.ragged
-        && facts.arguments.iter().zip(&weaker.arguments).all(holds)
-}
-
-/// The most that holds for launches of both kinds, which have one group size.
-fn common(a: &Facts, b: &Facts) -> Facts {
-    let both = |(a, b): (&ArgumentFacts, &ArgumentFacts)| ArgumentFacts {
-        zeros: a.zeros.min(b.zeros),
-        distinct: a.distinct && b.distinct,
-    };
-    Facts {
-        group_size: a.group_size,
-        width_zeros: a.width_zeros.min(b.width_zeros),
-        ragged: a.ragged || b.ragged,
-        arguments: a.arguments.iter().zip(&b.arguments).map(both).collect(),
-        coarsen: a.coarsen && b.coarsen,
-    }
 }

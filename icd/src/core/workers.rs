@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, LazyLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard, RwLock};
 
@@ -23,6 +23,8 @@ fn cores() -> usize {
 }
 
 type Job = Box<dyn FnOnce() + Send>;
+/// Work that helpers may join, until it is withdrawn.
+type Offer = RwLock<Option<&'static (dyn Fn() + Sync)>>;
 
 pub struct Workers {
     name: &'static str,
@@ -48,15 +50,13 @@ impl Workers {
     pub fn spawn(&'static self, job: impl FnOnce() + Send + 'static) {
         let mut state = self.state.lock();
         state.jobs.push_back(Box::new(job));
-        self.has_jobs.notify_one();
         if state.jobs.len() + state.running > state.threads && state.threads < self.most {
             let thread = std::thread::Builder::new().name(self.name.into()).stack_size(STACK_BYTES);
-            match thread.spawn(|| self.serve()) {
-                Ok(_) => state.threads += 1,
-                Err(_) if state.threads == 0 => self.run_jobs(&mut state),
-                Err(_) => {}
-            }
+            // If no thread can be had now, the job waits for the next attempt.
+            state.threads += usize::from(thread.spawn(|| self.serve()).is_ok());
         }
+        drop(state);
+        self.has_jobs.notify_one();
     }
 
     fn serve(&self) {
@@ -88,20 +88,34 @@ impl Workers {
     /// Runs `work` on this thread and, meanwhile, on as many as `helpers` others. It must share itself out, and be
     /// complete even if no helper comes.
     pub fn share(&'static self, helpers: usize, work: &(dyn Fn() + Sync)) {
-        type Offer = RwLock<Option<&'static (dyn Fn() + Sync)>>;
         struct Withdraw(Arc<Offer>);
         impl Drop for Withdraw {
             fn drop(&mut self) {
+                // The helpers end at about the same time, and sleeping until then would take longer.
+                let started = Instant::now();
+                while self.0.is_locked() && started.elapsed() < Duration::from_millis(1) {
+                    std::hint::spin_loop();
+                }
                 *self.0.write() = None;
             }
         }
         // SAFETY: helpers use `work` only under the read lock, and it is withdrawn before this function ends.
         let offered = unsafe { std::mem::transmute::<&(dyn Fn() + Sync), &'static (dyn Fn() + Sync)>(work) };
         let offer = Withdraw(Arc::new(RwLock::new(Some(offered))));
-        for _ in 0..helpers.min(self.most) {
-            let offer = offer.0.clone();
-            self.spawn(move || offer.read().iter().for_each(|work| work()));
-        }
+        self.recruit(&offer.0, helpers.min(self.most));
         work();
+    }
+
+    /// Waking a thread can take tens of microseconds, so each recruit wakes half of those that remain.
+    fn recruit(&'static self, offer: &Arc<Offer>, count: usize) {
+        let Some(others) = count.checked_sub(1) else { return };
+        let offer = offer.clone();
+        self.spawn(move || {
+            if let Some(work) = *offer.read() {
+                self.recruit(&offer, others - others / 2);
+                self.recruit(&offer, others / 2);
+                work();
+            }
+        });
     }
 }

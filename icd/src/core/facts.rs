@@ -1,0 +1,80 @@
+//! What a variant may assume of the launches that it serves.
+
+use scoria_interface::{ArgumentFacts, ArgumentKind, Facts};
+
+use super::command::Command;
+use super::kernel::number;
+use super::launch::Launch;
+use super::layout::intersect;
+
+/// For each compute unit. Coarsening a smaller launch would leave too few invocations to fill the device.
+const LEAST_COARSENED_ITEMS: u64 = 2048;
+
+/// Everything that is true of a plain launch.
+pub fn of(launch: &Launch, slot: usize) -> Facts {
+    let function = launch.function();
+    let zeros = |value: u64| value.trailing_zeros().min(4) as u8;
+    let anything_is_written = launch.untraced().writes;
+    let is_written = |index: usize| function.usages[index].writes || anything_is_written;
+    let is_wild = |index: usize| {
+        let is_pointer = matches!(function.signature.arguments[index].kind, ArgumentKind::Buffer(_));
+        is_pointer && launch.arguments.memories[index].is_none() && number(launch.value(index)) != 0
+    };
+    let clash = |a: usize, b: usize| match (launch.addresses(a, slot), launch.addresses(b, slot)) {
+        _ if a == b || !(is_written(a) || is_written(b)) => false,
+        (Some(ours), Some(theirs)) => intersect(&ours, &theirs),
+        _ => is_wild(a) || is_wild(b),
+    };
+    let count = function.signature.arguments.len();
+    let argument = |index: usize| match function.signature.arguments[index].kind {
+        ArgumentKind::Buffer(_) => ArgumentFacts {
+            zeros: zeros(launch.pointer(index, slot)),
+            distinct: !(0..count).any(|other| clash(index, other)),
+            value: None,
+        },
+        ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, .. } => {
+            let value = number(launch.value(index));
+            let is_divisor = function.shader.code.divisors.contains(&(index as u32));
+            ArgumentFacts { zeros: zeros(value), distinct: false, value: is_divisor.then_some(value) }
+        }
+        _ => ArgumentFacts::default(),
+    };
+    Facts {
+        group_size: launch.range.group,
+        width_zeros: zeros(launch.range.global[0]),
+        ragged: !launch.range.divides(0),
+        arguments: (0..count).map(argument).collect(),
+        coarsen: launch.range.items()
+            >= LEAST_COARSENED_ITEMS * u64::from(launch.module.engine.device.adapter.compute_units),
+    }
+}
+
+/// Whether `weaker` holds wherever `facts` do.
+pub fn implies(facts: &Facts, weaker: &Facts) -> bool {
+    let holds = |(ours, theirs): (&ArgumentFacts, &ArgumentFacts)| {
+        ours.zeros >= theirs.zeros
+            && ours.distinct >= theirs.distinct
+            && theirs.value.is_none_or(|it| ours.value == Some(it))
+    };
+    facts.group_size == weaker.group_size
+        && facts.width_zeros >= weaker.width_zeros
+        && facts.coarsen == weaker.coarsen
+        && facts.ragged <= weaker.ragged
+        && facts.arguments.iter().zip(&weaker.arguments).all(holds)
+}
+
+/// The most that holds for launches of both kinds, which agree on the group size and on coarsening.
+pub fn common(a: &Facts, b: &Facts) -> Facts {
+    let both = |(a, b): (&ArgumentFacts, &ArgumentFacts)| ArgumentFacts {
+        zeros: a.zeros.min(b.zeros),
+        distinct: a.distinct && b.distinct,
+        value: a.value.filter(|_| a.value == b.value),
+    };
+    Facts {
+        group_size: a.group_size,
+        width_zeros: a.width_zeros.min(b.width_zeros),
+        ragged: a.ragged || b.ragged,
+        arguments: a.arguments.iter().zip(&b.arguments).map(both).collect(),
+        coarsen: a.coarsen,
+    }
+}
