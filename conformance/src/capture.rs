@@ -47,7 +47,7 @@ impl PrintingContext {
         }
         let printed = Box::<Mutex<Vec<u8>>>::default();
         let properties = [
-            [CL_CONTEXT_PLATFORM as isize, device.platform()?.raw() as isize],
+            [CL_CONTEXT_PLATFORM, device.platform()?.raw() as isize],
             [CL_PRINTF_CALLBACK_ARM as isize, collect as *const () as isize],
             [CL_PRINTF_BUFFERSIZE_ARM as isize, buffer_size],
         ];

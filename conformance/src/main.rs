@@ -32,8 +32,6 @@ enum Command {
     Bench(bench::runner::Options),
     /// Check random kernels against the host's C compiler
     Generate(generate::Options),
-    /// Compile every kernel test into a pipeline, and run none
-    Compile(suite::runner::Running),
     /// Run many commands and builds, and check that memory, descriptors and threads stay flat
     Soak {
         #[command(flatten)]
@@ -41,8 +39,6 @@ enum Command {
         #[command(flatten)]
         load: soak::Load,
     },
-    #[command(hide = true)]
-    CompileWorker(Target),
     #[command(hide = true)]
     TestWorker(Target),
     #[command(hide = true)]
@@ -63,9 +59,7 @@ fn run(command: Command) -> Result<bool> {
         Command::Report { files } => run::compare_results(&files).map(|()| true),
         Command::Bench(options) => bench::runner::run(&options),
         Command::Generate(options) => generate::run(&options),
-        Command::Compile(running) => suite::kernel::compile_all(&running),
         Command::Soak { target, load } => soak::run(&Session::open(&target)?, load).map(|()| true),
-        Command::CompileWorker(target) => suite::runner::serve_with(&target, suite::kernel::compile).map(|()| true),
         Command::TestWorker(target) => suite::runner::serve(&target).map(|()| true),
         Command::StartUpWorker(target) => bench::serve_start_up(&target).map(|()| true),
         Command::GenerateWorker(target) => suite::runner::serve_with(&target, generate::check_batch).map(|()| true),

@@ -5,6 +5,7 @@
 kernel void k(global int *v) {
     int i = get_global_id(0);
     atomic_add(v, i); atomic_sub(v + 1, i); atomic_inc(v + 2); atomic_dec(v + 3);
-    atomic_min(v + 4, i - 500); atomic_max(v + 5, i - 500); atomic_and(v + 6, ~(1 << i % 16)); atomic_or(v + 7, 1 << i % 20);
+    atomic_min(v + 4, i - 500); atomic_max(v + 5, i - 500); atomic_and(v + 6, ~(1 << i % 16));
+    atomic_or(v + 7, 1 << i % 20);
     atomic_xor(v + 8, i + 1); atomic_min((global uint *)v + 9, i + 3u);
 }

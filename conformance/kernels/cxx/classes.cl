@@ -6,7 +6,9 @@
 //! expect out = (i * i - 4) * 10 + 1
 struct Complex {
     int re, im;
-    Complex operator*(const Complex &other) const { return {re * other.re - im * other.im, re * other.im + im * other.re}; }
+    Complex operator*(const Complex &other) const {
+        return {re * other.re - im * other.im, re * other.im + im * other.re};
+    }
 };
 class Stamp {
     int &target;

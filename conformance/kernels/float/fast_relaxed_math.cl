@@ -3,4 +3,6 @@
 //! global 64
 //! buffer float v[64] = i
 //! expect v = i * i + 1
-kernel void k(global float *v) { v[get_global_id(0)] = mad(v[get_global_id(0)], v[get_global_id(0)], __FAST_RELAXED_MATH__); }
+kernel void k(global float *v) {
+    v[get_global_id(0)] = mad(v[get_global_id(0)], v[get_global_id(0)], __FAST_RELAXED_MATH__);
+}

@@ -6,5 +6,6 @@
 //!     127, 126, 127, 126, 127, 127, 127, 127, 0, 0, 0, 0
 kernel void k(global const float *in, global char4 *out) {
     float x = in[get_global_id(0)];
-    out[get_global_id(0)] = (char4)(convert_char_sat_rte(x), convert_char_sat_rtz(x), convert_char_sat_rtp(x), convert_char_sat_rtn(x));
+    out[get_global_id(0)] = (char4)(convert_char_sat_rte(x), convert_char_sat_rtz(x), convert_char_sat_rtp(x),
+                                    convert_char_sat_rtn(x));
 }

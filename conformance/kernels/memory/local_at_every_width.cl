@@ -8,5 +8,6 @@ kernel void k(global ulong *out) {
     size_t l = get_local_id(0);
     shorts[l] = l;
     barrier(CLK_LOCAL_MEM_FENCE);
-    out[l] = ((local uchar *)shorts)[l * 3 % 64 * 2] + ((local ulong *)shorts)[l % 16] + ((local ushort16 *)shorts)[l % 4].sd;
+    out[l] = ((local uchar *)shorts)[l * 3 % 64 * 2] + ((local ulong *)shorts)[l % 16] +
+             ((local ushort16 *)shorts)[l % 4].sd;
 }

@@ -2,6 +2,7 @@
 
 use super::report::Report;
 
+const FONT: &str = r#"font-family="sans-serif" font-size="11""#;
 const LINE: f64 = 15.0;
 const COLUMN: f64 = 420.0;
 const MOST_LINES_IN_A_COLUMN: usize = 56;
@@ -23,9 +24,7 @@ pub fn draw(report: &Report) -> String {
     let per_column = lines.len().div_ceil(columns).max(1);
     let (width, height) = (COLUMN * columns as f64, TOP + LINE * (per_column + 1) as f64);
     let mut svg = vec![
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="11">"#
-        ),
+        format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {FONT}>"#),
         r#"<rect width="100%" height="100%" fill="white"/>"#.to_owned(),
         format!(r#"<text x="8" y="18" font-size="14">Speed-up of {}</text>"#, escape(&report.platforms.join(" over "))),
         format!(r#"<text x="8" y="34">{}</text>"#, escape(report.devices.last().map_or("", String::as_str))),
@@ -52,11 +51,12 @@ fn position(ratio: f64) -> f64 {
 fn bar(name: &str, ratio: f64) -> String {
     let (left, right) = (position(ratio).min(PARITY), position(ratio).max(PARITY));
     let colour = if ratio >= 1.0 { "steelblue" } else { "darkorange" };
-    format!(
-        r#"<text x="16" y="11">{}</text><path d="M{left:.1} 7H{right:.1}" stroke="{colour}" stroke-width="10"/><text x="{:.1}" y="11">{ratio:.2}</text>"#,
-        escape(name),
-        right + 3.0
-    )
+    let parts = [
+        format!(r#"<text x="16" y="11">{}</text>"#, escape(name)),
+        format!(r#"<path d="M{left:.1} 7H{right:.1}" stroke="{colour}" stroke-width="10"/>"#),
+        format!(r#"<text x="{:.1}" y="11">{ratio:.2}</text>"#, right + 3.0),
+    ];
+    parts.concat()
 }
 
 fn escape(text: &str) -> String {

@@ -1,6 +1,13 @@
 // Every work-item puts one word into a queue, and later takes one out. The queue is a pipe where there are pipes.
 // Elsewhere it is what programs write by hand: an array, with a counter for each end in `ends`.
 
+// With GUARDED, a bounds test hides from the compiler that every work-item takes part.
+#ifdef GUARDED
+#define GUARD if (get_global_id(0) >= CAPACITY) return
+#else
+#define GUARD
+#endif
+
 #if defined(PIPES) && defined(BY_GROUP)
 kernel void put(write_only pipe uint queue, global uint *ends, const global uint *in) {
     const reserve_id_t id = work_group_reserve_write_pipe(queue, get_local_size(0));
@@ -17,10 +24,12 @@ kernel void take(read_only pipe uint queue, global uint *ends, global uint *out)
 }
 #elif defined(PIPES)
 kernel void put(write_only pipe uint queue, global uint *ends, const global uint *in) {
+    GUARD;
     write_pipe(queue, &in[get_global_id(0)]);
 }
 
 kernel void take(read_only pipe uint queue, global uint *ends, global uint *out) {
+    GUARD;
     read_pipe(queue, &out[get_global_id(0)]);
 }
 #else
@@ -38,11 +47,13 @@ kernel void take(read_only pipe uint queue, global uint *ends, global uint *out)
 #endif
 
 kernel void put(global uint *queue, global uint *ends, const global uint *in) {
+    GUARD;
     CLAIM(&ends[WRITTEN]);
     if (place - ends[READ] < CAPACITY) queue[place % CAPACITY] = in[get_global_id(0)];
 }
 
 kernel void take(const global uint *queue, global uint *ends, global uint *out) {
+    GUARD;
     CLAIM(&ends[READ]);
     if ((int)(ends[WRITTEN] - place) > 0) out[get_global_id(0)] = queue[place % CAPACITY];
 }

@@ -20,6 +20,7 @@ pub fn register(rows: &mut Rows) {
     });
     rows.add_with_target("tiles/ttl-stencil", 2.0, stencil);
     rows.add_with_target("tiles/pipe", 1.0, |b| queue(b, ""));
+    rows.add_with_target("tiles/pipe-guarded", 1.0, |b| queue(b, "-DGUARDED"));
     rows.add_with_target("tiles/pipe-by-group", 1.0, |b| queue(b, "-DBY_GROUP"));
 }
 

@@ -76,7 +76,7 @@ fn rect_write(b: &Bench, side: usize) -> Result {
     let (buffer, host, (rect, region)) =
         (b.output::<u32>(2 * side * side)?, host_words(4 * side * side), left_half(side));
     b.measure(|| b.queue.write_rect(bytemuck::cast_slice(&host), Rect::default(), &buffer, rect, region))?;
-    b.check(&buffer, |i| if i / side % 2 == 0 { host[i / side / 2 * side + i % side] } else { 0 })
+    b.check(&buffer, |i| if (i / side).is_multiple_of(2) { host[i / side / 2 * side + i % side] } else { 0 })
 }
 
 fn rect_read(b: &Bench, side: usize) -> Result {

@@ -172,7 +172,8 @@ fn quantise(b: &Bench, n: usize) -> Result {
 
 /// Finds the nearest of 16 centres for points of 8 whole-numbered features.
 fn k_means(b: &Bench, n: usize) -> Result {
-    let source = "kernel void k(global const float *points, constant float *centres, global int *labels, int clusters, int features) {
+    let source = "kernel void k(global const float *points, constant float *centres, global int *labels,
+                            int clusters, int features) {
         int i = get_global_id(0), label = 0;
         float nearest = FLT_MAX;
         for (int c = 0; c < clusters; c++) {

@@ -35,7 +35,8 @@ fn stencil_3d(b: &Bench, n: usize) -> Result {
     let source = "kernel void k(global const float *in, global float *out, int side) {
         int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2), row = side + 2, plane = row * row;
         int i = (z + 1) * plane + (y + 1) * row + x + 1;
-        out[(z * side + y) * side + x] = in[i - 1] + in[i + 1] + in[i - row] + in[i + row] + in[i - plane] + in[i + plane] - 6 * in[i];
+        out[(z * side + y) * side + x] = in[i - 1] + in[i + 1] + in[i - row] + in[i + row]
+                                         + in[i - plane] + in[i + plane] - 6 * in[i];
     }";
     let side = n.isqrt() / 4;
     let (row, plane) = (side + 2, (side + 2) * (side + 2));
@@ -53,7 +54,8 @@ fn convolution(b: &Bench, n: usize) -> Result {
         float sum = 0;
         for (int dy = -2; dy <= 2; dy++)
             for (int dx = -2; dx <= 2; dx++)
-                sum += weights[(dy + 2) * 5 + dx + 2] * in[clamp(y + dy, 0, side - 1) * side + clamp(x + dx, 0, side - 1)];
+                sum += weights[(dy + 2) * 5 + dx + 2]
+                     * in[clamp(y + dy, 0, side - 1) * side + clamp(x + dx, 0, side - 1)];
         out[y * side + x] = sum;
     }";
     let (side, input, weights, out) = (n.isqrt(), b.floats(n)?, b.floats(25)?, b.output::<f32>(n)?);

@@ -37,7 +37,8 @@ fn black_scholes(b: &Bench, n: usize) -> Result {
             float tail = 0.3989423f * exp(-0.5f * x * x) * t * (0.4361836f + t * (-0.1201676f + t * 0.937298f));
             return x < 0 ? tail : 1 - tail;
         }
-        kernel void k(global const float *spot, global const float *years, global float *call, float rate, float sigma) {
+        kernel void k(global const float *spot, global const float *years, global float *call,
+                      float rate, float sigma) {
             int i = get_global_id(0);
             float spread = sigma * sqrt(years[i]), d = (log(spot[i]) + (rate + sigma * sigma / 2) * years[i]) / spread;
             call[i] = spot[i] * normal(d) - exp(-rate * years[i]) * normal(d - spread);

@@ -46,7 +46,8 @@ fn reports_itself(s: &Session) -> Result {
 
 fn argument_info(s: &Session) -> Result {
     let source = "typedef struct { int x; } Point;
-        kernel void k(global const float4 *restrict in, local volatile uint *shared, constant Point *points, unsigned short n) {}";
+        kernel void k(global const float4 *restrict in, local volatile uint *shared,
+                      constant Point *points, unsigned short n) {}";
     let kernel = s.kernel(source, "-cl-kernel-arg-info")?;
     let expected = [
         ("in", "float4*", CL_KERNEL_ARG_ADDRESS_GLOBAL, CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT),
@@ -147,7 +148,9 @@ fn local_size_changes_between_launches(s: &Session) -> Result {
 /// Megabytes of arguments that are too large for push constants, all queued at once.
 fn large_arguments_in_flight(s: &Session) -> Result {
     let source = "typedef struct { uint words[250]; } Big;
-        kernel void k(global uint *v, Big big) { v[get_global_id(0)] = v[get_global_id(0)] * 31 + big.words[get_global_id(0)]; }";
+        kernel void k(global uint *v, Big big) {
+            v[get_global_id(0)] = v[get_global_id(0)] * 31 + big.words[get_global_id(0)];
+        }";
     let (kernel, buffer, mut model, mut rng) = (s.kernel(source, "")?, s.zeros::<u32>(250)?, [0u32; 250], s.rng());
     for _ in 0..5000 {
         let big: Vec<u32> = crate::random::bits(&mut rng, 250);

@@ -210,7 +210,7 @@ fn migration_keeps_contents(s: &Session) -> Result {
 /// A kernel reaches a buffer through its address alone.
 fn device_address(s: &Session) -> Result {
     s.require("cl_ext_buffer_device_address")?;
-    let buffer = buffer_with_properties(s, &[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT as u64, 1, 0], 256)?;
+    let buffer = buffer_with_properties(s, &[CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, 1, 0], 256)?;
     let address: u64 = buffer.info(CL_MEM_DEVICE_ADDRESS_EXT)?;
     let kernel = s.kernel("kernel void k(ulong address) { ((global uint *)address)[get_global_id(0)] += 5; }", "")?;
     // SAFETY: the value is one address.

@@ -28,8 +28,6 @@ pub fn register(suite: &mut Suite) {
     );
 }
 
-const PLATFORM: isize = CL_CONTEXT_PLATFORM as isize;
-
 fn with_properties(s: &Session, properties: &[[isize; 2]]) -> Result<Context> {
     // SAFETY: the only handle in these tests' properties is the device's platform.
     unsafe { Context::with_properties(&[s.device], properties, null_mut()) }
@@ -37,8 +35,8 @@ fn with_properties(s: &Session, properties: &[[isize; 2]]) -> Result<Context> {
 
 fn reports_its_properties(s: &Session) -> Result {
     let platform = s.device.platform()?.raw() as isize;
-    let context = with_properties(s, &[[PLATFORM, platform]])?;
-    ensure_eq!(context.info::<Vec<isize>>(CL_CONTEXT_PROPERTIES)?, [PLATFORM, platform, 0]);
+    let context = with_properties(s, &[[CL_CONTEXT_PLATFORM, platform]])?;
+    ensure_eq!(context.info::<Vec<isize>>(CL_CONTEXT_PROPERTIES)?, [CL_CONTEXT_PLATFORM, platform, 0]);
     ensure_eq!(context.info::<Vec<usize>>(CL_CONTEXT_DEVICES)?, [s.device.raw() as usize]);
     ensure_eq!(context.info::<u32>(CL_CONTEXT_REFERENCE_COUNT)?, 1);
     let second = context.clone();
@@ -48,7 +46,7 @@ fn reports_its_properties(s: &Session) -> Result {
 }
 
 fn creation_errors(s: &Session) -> Result {
-    let platform = [PLATFORM, s.device.platform()?.raw() as isize];
+    let platform = [CL_CONTEXT_PLATFORM, s.device.platform()?.raw() as isize];
     ensure_refused!(with_properties(s, &[platform, [0x7FFF_0000, 1]]), CL_INVALID_PROPERTY);
     ensure_refused!(with_properties(s, &[platform, platform]), CL_INVALID_PROPERTY);
     // SAFETY: the platform is live, and with no callback nothing reads the user data.
@@ -60,7 +58,7 @@ fn creation_errors(s: &Session) -> Result {
 }
 
 fn from_device_type(s: &Session) -> Result {
-    let properties = [PLATFORM, s.device.platform()?.raw() as isize, 0];
+    let properties = [CL_CONTEXT_PLATFORM, s.device.platform()?.raw() as isize, 0];
     // SAFETY: the list is terminated, and the new context's reference is ours.
     let create = |kind| unsafe {
         create!(clCreateContextFromType(properties.as_ptr(), kind, None, null_mut())).map(|raw| Context::from_raw(raw))

@@ -221,10 +221,8 @@ fn wait_list_errors(s: &Session) -> Result {
     let event = s.queue.after(&[], |q| q.marker())?;
     for (count, list) in [(1, null()), (0, &event.raw() as *const _), (1, &null_mut() as *const _)] {
         // SAFETY: a list is null or holds one entry.
-        ensure_refused!(
-            unsafe { call!(clEnqueueMarkerWithWaitList(s.queue.raw(), count, list, null_mut())) },
-            CL_INVALID_EVENT_WAIT_LIST
-        );
+        let enqueued = unsafe { call!(clEnqueueMarkerWithWaitList(s.queue.raw(), count, list, null_mut())) };
+        ensure_refused!(enqueued, CL_INVALID_EVENT_WAIT_LIST);
     }
     ensure_refused!(Event::wait_all(&[]), CL_INVALID_VALUE);
     Ok(())

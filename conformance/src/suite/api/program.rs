@@ -162,7 +162,8 @@ fn variables_are_per_program(s: &Session) -> Result {
 
 fn recursion_is_refused(s: &Session) -> Result {
     require(s.is_scoria(), "a platform that diagnoses recursion")?;
-    let source = "int tree(int n) { return n < 2 ? n : tree(n - 1) * tree(n / 2) + 1; } kernel void k(global int *v) { *v = tree(*v); }";
+    let source = "int tree(int n) { return n < 2 ? n : tree(n - 1) * tree(n / 2) + 1; }
+        kernel void k(global int *v) { *v = tree(*v); }";
     let program = s.context.program(source)?;
     ensure_refused!(program.build(""), CL_BUILD_PROGRAM_FAILURE);
     ensure!(program.build_info::<String>(CL_PROGRAM_BUILD_LOG)?.contains("tree"));

@@ -8,7 +8,6 @@ use case::{Argument, Case};
 use values::Values;
 
 use super::Suite;
-use super::runner::{Running, run_in_workers};
 use crate::capture::capture_stdout;
 use crate::cl::sys::CL_BUILD_PROGRAM_FAILURE;
 use crate::cl::{Bytes, Code, Kernel, Local, Mem, Null};
@@ -26,20 +25,17 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-/// Gives nothing for a source that fails to build, as it should.
-fn build(s: &Session, source: &str) -> Result<Option<(Case, Kernel)>> {
+fn run(s: &Session, source: &str) -> Result {
     let case = Case::parse(source)?;
     case.needs.iter().try_for_each(|feature| s.require(feature))?;
-    match (s.kernel(source, &case.options), &case.fails) {
-        (built, None) => Ok(Some((case, built?))),
-        (Err(Error::Build { code: Code(CL_BUILD_PROGRAM_FAILURE), log }), Some(text)) if log.contains(text) => Ok(None),
-        (Err(error), Some(text)) => Err(error.during(format!("expected a build log with {text:?}"))),
+    let kernel = match (s.kernel(source, &case.options), &case.fails) {
+        (built, None) => built?,
+        (Err(Error::Build { code: Code(CL_BUILD_PROGRAM_FAILURE), log }), Some(text)) if log.contains(text) => {
+            return Ok(());
+        }
+        (Err(error), Some(text)) => return Err(error.during(format!("expected a build log with {text:?}"))),
         (Ok(_), Some(_)) => fail!("the build succeeded"),
-    }
-}
-
-fn run(s: &Session, source: &str) -> Result {
-    let Some((case, kernel)) = build(s, source)? else { return Ok(()) };
+    };
     let buffers = set_arguments(s, &case, &kernel)?;
     let launch =
         || (0..case.launches).try_for_each(|_| s.queue.launch(&kernel, case.range)).and_then(|()| s.queue.finish());
@@ -54,23 +50,6 @@ fn run(s: &Session, source: &str) -> Result {
         }
     }
     Ok(())
-}
-
-/// The `compile` command. Returns whether every test compiled.
-pub fn compile_all(running: &Running) -> Result<bool> {
-    run_in_workers("compile-worker", SOURCES.iter().map(|(name, _)| name.to_string()).collect(), running)
-}
-
-/// Builds a test's kernel and makes its pipeline, but runs nothing.
-pub fn compile(s: &Session, name: &str) -> Result {
-    let Some((_, source)) = SOURCES.iter().find(|(known, _)| *known == name) else { fail!("no such test") };
-    let Some((case, kernel)) = build(s, source)? else { return Ok(()) };
-    let _buffers = set_arguments(s, &case, &kernel)?;
-    // Enqueuing makes the pipeline, and failing the event that the launch waits for keeps it off the device.
-    let (queue, gate) = (s.context.queue(s.device, 0)?, s.context.user_event()?);
-    let launched = queue.after(&[&gate], |q| q.launch(&kernel, case.range));
-    gate.set_status(-1)?;
-    launched.map(drop)
 }
 
 /// Returns each argument's buffer, if it is one.
