@@ -18,9 +18,10 @@
 #define COMMIT(X) work_group_commit_##X##_pipe(p, id)
 #endif
 
-#if FORM == 0
+#if FORM == 0 || FORM == 4
 #define MOVE(X, packets)                                                                                               \
-    if (X##_pipe(p, &packets[0]) == 0) moved[MOST * get_global_id(0)] = packets[0];
+    const bool takes_part = FORM == 0 || get_global_id(0) % 5 != 0;                                                    \
+    if (takes_part && X##_pipe(p, &packets[0]) == 0) moved[MOST * get_global_id(0)] = packets[0];
 #else
 #define MOVE(X, packets)                                                                                               \
     const reserve_id_t id = RESERVE(X);                                                                                \

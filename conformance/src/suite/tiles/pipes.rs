@@ -16,11 +16,18 @@ enum Form {
     Item,
     SubGroup,
     WorkGroup,
+    /// Plain, in a branch.
+    Divergent,
 }
 
 pub fn register(suite: &mut Suite) {
-    let forms =
-        [("plain", Form::Plain), ("item", Form::Item), ("sub-group", Form::SubGroup), ("work-group", Form::WorkGroup)];
+    let forms = [
+        ("plain", Form::Plain),
+        ("item", Form::Item),
+        ("sub-group", Form::SubGroup),
+        ("work-group", Form::WorkGroup),
+        ("divergent", Form::Divergent),
+    ];
     for (name, form) in forms {
         suite.add(format!("pipes/race/{name}"), move |s| fills_wraps_and_empties(s, form));
         suite.add(format!("pipes/order/{name}"), move |s| reservations_stay_whole(s, form));
@@ -82,6 +89,7 @@ impl Form {
     fn demand(self, items: usize) -> usize {
         match self {
             Self::Plain => items,
+            Self::Divergent => items - items.div_ceil(5),
             Self::Item => (0..items).map(|item| 1 + item % MOST).sum(),
             Self::SubGroup | Self::WorkGroup => 2 * items,
         }
@@ -90,7 +98,7 @@ impl Form {
     /// No single request is larger.
     fn largest_request(self) -> usize {
         match self {
-            Self::Plain => 1,
+            Self::Plain | Self::Divergent => 1,
             Self::Item => MOST,
             Self::SubGroup | Self::WorkGroup => 2 * GROUP,
         }
@@ -145,14 +153,14 @@ fn reservations_stay_whole(s: &Session, form: Form) -> Result {
     let written = rig.produce()?;
     let mut read = rig.run("drain", Range::groups(1, 1))?;
     let run_length = match form {
-        Form::Plain => 1,
+        Form::Plain | Form::Divergent => 1,
         // The smallest sub-group has one work-item.
         Form::Item | Form::SubGroup => MOST,
         Form::WorkGroup => MOST * GROUP,
     };
     let runs: Vec<_> = read.chunk_by(|a, b| (a - 1) / run_length as u32 == (b - 1) / run_length as u32).collect();
     ensure!(runs.iter().all(|run| run.is_sorted()), "a reservation is out of order");
-    ensure_eq!(runs.len(), ITEMS / run_length.div_ceil(MOST));
+    ensure_eq!(runs.len(), form.demand(ITEMS).min(ITEMS) / run_length.div_ceil(MOST));
     read.sort_unstable();
     compare(&read, &written)
 }
