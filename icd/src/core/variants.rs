@@ -77,6 +77,7 @@ enum Stage {
 struct Trial {
     challenger: Arc<Variant>,
     length: u32,
+    has_run: bool,
     launched: u32,
     judged: u32,
     /// The sum of the logarithms of the best code's times per work-item, less that of the challenger's.
@@ -148,7 +149,9 @@ impl Tuner {
         self.launches.store(count, Relaxed);
         let has_grown = items / 16 > self.timed_items.load(Relaxed).max(1024) && nanos < SHORTEST_WORTHY_NANOS;
         let is_due = trial.is_some() || count.is_power_of_two() || has_grown || nanos >= ALWAYS_TIMED_NANOS;
-        if !is_due || !encoder.can_time() {
+        // Lavapipe compiles during the first run.
+        let is_distorted = count == 1 && encoder.engine.device.is_cpu();
+        if !is_due || is_distorted || !encoder.can_time() {
             return launch.dispatch(encoder, variant.as_deref());
         }
         encoder.commands.barrier();
@@ -190,6 +193,11 @@ impl Tuner {
         };
         let Candidate { best, stage, .. } = &mut state.candidates[index];
         match stage {
+            // A first run is slow: caches are cold, and some drivers compile only now.
+            Stage::Trial(trial) if !trial.has_run && encoder.can_time() => {
+                trial.has_run = true;
+                (Some(trial.challenger.clone()), None)
+            }
             Stage::Trial(trial) if trial.launched < trial.length && encoder.can_time() => {
                 // The Thue-Morse order is fair to launches that alternate, and to those that grow steadily.
                 let is_challenger = trial.launched.count_ones() % 2 == 0;
@@ -254,7 +262,8 @@ fn challenge(module: &Arc<Module>, function: usize, candidate: usize, facts: Fac
         let Some(module) = module.upgrade() else { return };
         let (compiled, tuner) = (compile(&module, function, &facts, arena), &module.functions[function].tuner);
         let length = if tuner.timed_nanos.load(Relaxed) >= LONG_NANOS { LONG_TRIAL_LAUNCHES } else { TRIAL_LAUNCHES };
-        let trial = |challenger| Stage::Trial(Trial { challenger, length, launched: 0, judged: 0, lead: 0.0 });
+        let trial =
+            |challenger| Stage::Trial(Trial { challenger, length, has_run: false, launched: 0, judged: 0, lead: 0.0 });
         tuner.state.lock().candidates[candidate].stage = compiled.map_or(Stage::Settled, trial);
     });
 }
