@@ -1,7 +1,7 @@
 //! The contract with the ICD loader: the dispatch table, the lookup of functions by name, and the exported symbols.
 
 use std::ffi::{CStr, c_char, c_void};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{LazyLock, Once};
 
 use opencl_sys as cl;
@@ -16,6 +16,10 @@ use crate::core::platform::Platform;
 /// In the slots of `clGetPlatformIDs` and `clUnloadCompiler`, which no loader calls, it announces `cl_khr_icd` 2.0.
 const ICD2_TAG: usize = 0x4F50_454E_434C_3331;
 
+/// Only ocl-icd asks for `clGetPlatformInfo` by name. It is not offered version 2.0, because its release 2.3.3 moves
+/// the dispatch data after handing it over, and so crashes as soon as a second platform is installed.
+static LOADER_IS_OCL_ICD: AtomicBool = AtomicBool::new(false);
+
 type Named = (&'static str, usize);
 
 /// Builds the table and the list of names. Slots in `typed` are checked against their C types; each function in
@@ -29,11 +33,13 @@ macro_rules! functions {
     ) => {
         #[allow(clippy::missing_transmute_annotations)]
         fn table() -> cl_icd_dispatch {
+            let is_plain = LOADER_IS_OCL_ICD.load(Ordering::Relaxed);
+            let tagged = |function: *const ()| if is_plain { function as usize } else { ICD2_TAG };
             // SAFETY: a slot holds any address, and each erased function can take its slots' arguments.
             unsafe {
                 cl_icd_dispatch {
-                    clGetPlatformIDs: std::mem::transmute(ICD2_TAG),
-                    clUnloadCompiler: std::mem::transmute(ICD2_TAG),
+                    clGetPlatformIDs: std::mem::transmute(tagged(super::platform::clIcdGetPlatformIDsKHR as _)),
+                    clUnloadCompiler: std::mem::transmute(tagged(super::platform::clUnloadCompiler as _)),
                     $($($slot: Some(super::$module::$slot),)+)+
                     $($($erased: std::mem::transmute($function as *const ()),)+)+
                 }
@@ -141,12 +147,9 @@ pub fn initialise() {
     });
 }
 
-/// # Safety
-/// `name` is null or a string.
-unsafe fn find(functions: &[Named], name: *const c_char) -> Option<*mut c_void> {
-    // SAFETY: the caller's promise.
-    let name = unsafe { Option::<&CStr>::from_c(name) }.ok()??;
-    functions.iter().find(|(known, _)| known.as_bytes() == name.to_bytes()).map(|&(_, address)| address as _)
+fn find(functions: &[Named], name: Option<&CStr>) -> Option<*mut c_void> {
+    let name = name?.to_bytes();
+    functions.iter().find(|(known, _)| known.as_bytes() == name).map(|&(_, address)| address as _)
 }
 
 /// The one symbol that loaders need; they find the rest through it.
@@ -157,7 +160,9 @@ unsafe fn find(functions: &[Named], name: *const c_char) -> Option<*mut c_void> 
 pub unsafe extern "C" fn clGetExtensionFunctionAddress(name: *const c_char) -> *mut c_void {
     static FUNCTIONS: LazyLock<Vec<Named>> = LazyLock::new(extension_functions);
     // SAFETY: the caller's promise.
-    unsafe { find(&FUNCTIONS, name) }.unwrap_or_default()
+    let name = unsafe { FromC::from_c(name) }.unwrap_or_default();
+    LOADER_IS_OCL_ICD.fetch_or(name == Some(c"clGetPlatformInfo"), Ordering::Relaxed);
+    find(&FUNCTIONS, name).unwrap_or_default()
 }
 
 /// # Safety
@@ -177,7 +182,9 @@ unsafe extern "C" fn clGetExtensionFunctionAddressForPlatform(
 unsafe extern "C" fn clIcdGetFunctionAddressForPlatformKHR(_: cl::cl_platform_id, name: *const c_char) -> *mut c_void {
     static FUNCTIONS: LazyLock<Vec<Named>> = LazyLock::new(core_functions);
     // SAFETY: the caller's promise.
-    unsafe { find(&FUNCTIONS, name).unwrap_or_else(|| clGetExtensionFunctionAddress(name)) }
+    unsafe {
+        find(&FUNCTIONS, FromC::from_c(name).unwrap_or_default()).unwrap_or_else(|| clGetExtensionFunctionAddress(name))
+    }
 }
 
 /// The loader calls this before anything but the platform exists.

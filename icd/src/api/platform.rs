@@ -63,7 +63,8 @@ pub fn devices_of(types: cl::cl_device_type) -> Result<Vec<&'static Handle<Devic
         | cl::CL_DEVICE_TYPE_GPU
         | cl::CL_DEVICE_TYPE_ACCELERATOR
         | cl::CL_DEVICE_TYPE_CUSTOM;
-    let is_valid = types == cl::CL_DEVICE_TYPE_ALL || types != 0 && types & !known == 0;
+    // OpenCV writes `CL_DEVICE_TYPE_ALL` as -1, with all 64 bits set.
+    let is_valid = types & cl::CL_DEVICE_TYPE_ALL == cl::CL_DEVICE_TYPE_ALL || types != 0 && types & !known == 0;
     ensure(is_valid, cl::CL_INVALID_DEVICE_TYPE, "not a device type")?;
     let is_wanted = |index: usize, device: &Device| {
         types & super::device::device_type(device) != 0 || index == 0 && types & cl::CL_DEVICE_TYPE_DEFAULT != 0
@@ -92,7 +93,12 @@ unsafe fn get_devices(
 }
 
 /// The compiler is a process that ends with each build.
-#[entry_point(clUnloadPlatformCompiler)]
-fn unload_compiler(_: &Handle<Platform>) -> Result<()> {
+#[entry_point(clUnloadCompiler)]
+fn unload_compiler() -> Result<()> {
     Ok(())
+}
+
+#[entry_point(clUnloadPlatformCompiler)]
+fn unload_platform_compiler(_: &Handle<Platform>) -> Result<()> {
+    unload_compiler()
 }
