@@ -1,6 +1,9 @@
 // The native_ and half_ functions, and what -cl-fast-relaxed-math calls.
 #include "maths.h"
 
+#define LOG10_2 ((float)(M_LN2 / M_LN10))
+#define LOG2_10 ((float)(M_LN10 / M_LN2))
+
 UNARY(float, native_sin, __scoria_glsl(GLSL_SIN, a))
 UNARY(float, native_cos, __scoria_glsl(GLSL_COS, a))
 UNARY(float, native_exp2, hardware_exp2(a))
@@ -11,9 +14,9 @@ UNARY(float, native_recip, hardware_divide(1, a))
 BINARY(float, native_divide, hardware_divide(a, b))
 UNARY(float, native_tan, hardware_divide(native_sin(a), native_cos(a)))
 UNARY(float, native_exp, hardware_exp2(a * M_LOG2E_F))
-UNARY(float, native_exp10, hardware_exp2(a * (float)(M_LN10 / M_LN2)))
+UNARY(float, native_exp10, hardware_exp2(a * LOG2_10))
 UNARY(float, native_log, native_log2(a) * M_LN2_F)
-UNARY(float, native_log10, native_log2(a) * (float)(M_LN2 / M_LN10))
+UNARY(float, native_log10, native_log2(a) * LOG10_2)
 BINARY(float, native_powr, hardware_exp2(native_log2(a) * b))
 
 // The half_ functions promise a relative error, which the hardware's sine and logarithm do not keep near their zeros.
@@ -32,11 +35,19 @@ UNARY(float, half_rsqrt, native_rsqrt(a))
 UNARY(float, half_recip, native_recip(a))
 BINARY(float, half_divide, native_divide(a, b))
 
-// Lavapipe's Log2 gives a denormal neither its logarithm nor that of zero.
-HELPER float for_log(float x) { return __scoria_device(DEVICE_ACCURATE_EXP2) ? x : flushed(x); }
+// Log2 and Exp2 need not know of denormals, even on a device that keeps them.
+HELPER float relaxed_log2(float x) {
+    bool denormal = MAY_KEEP_DENORMALS(float) && biased_exponent(x) == 0;
+    return native_log2(denormal ? x * 0x1p24f : x) - (denormal ? 24 : 0);
+}
+
+HELPER float relaxed_exp2(float x) {
+    bool denormal = MAY_KEEP_DENORMALS(float) && x < -126;
+    return hardware_exp2(denormal ? x + 24 : x) * (denormal ? 0x1p-24f : 1);
+}
 
 HELPER float signed_power(float x, float y) {
-    float magnitude = y == 0 ? 1 : native_powr(absolute(x), y);
+    float magnitude = y == 0 ? 1 : relaxed_exp2(relaxed_log2(absolute(x)) * y);
     return trunc(y * 0.5f) * 2 == y ? magnitude : trunc(y) == y ? times_sign_of(magnitude, x) : x < 0 ? NAN : magnitude;
 }
 
@@ -45,12 +56,12 @@ UNARY(float, __relaxed_cos, native_cos(a))
 UNARY(float, __relaxed_tan, native_tan(a))
 // Vulkan's bound for Exp2 leaves no room for rounding its argument.
 UNARY(float, __relaxed_exp, __scoria_device(DEVICE_ACCURATE_EXP2) ? native_exp(a) : exp(a))
-UNARY(float, __relaxed_exp2, native_exp2(a))
-UNARY(float, __relaxed_exp10, native_exp10(a))
-UNARY(float, __relaxed_log, native_log(for_log(a)))
-UNARY(float, __relaxed_log2, native_log2(for_log(a)))
-UNARY(float, __relaxed_log10, native_log10(for_log(a)))
-BINARY(float, __relaxed_powr, native_powr(a, b))
+UNARY(float, __relaxed_exp2, relaxed_exp2(a))
+UNARY(float, __relaxed_exp10, relaxed_exp2(a * LOG2_10))
+UNARY(float, __relaxed_log, relaxed_log2(a) * M_LN2_F)
+UNARY(float, __relaxed_log2, relaxed_log2(a))
+UNARY(float, __relaxed_log10, relaxed_log2(a) * LOG10_2)
+BINARY(float, __relaxed_powr, relaxed_exp2(relaxed_log2(a) * b))
 BINARY(float, __relaxed_pow, signed_power(a, b))
 
 #define RELAXED_SINCOS(space, T) \

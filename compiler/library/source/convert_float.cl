@@ -25,7 +25,10 @@ HELPER float to_float(double x, Rounding rounding) {
     if (rounding == TO_EVEN) return nearest;
     double excess = absolute((double)nearest) - absolute(x);
     int step = rounds_away_from_zero(rounding, x < 0) ? excess < 0 : -(excess > 0);
-    return absolute(x) < FLT_MIN ? copysign(0.0f, nearest) : as_float(bits_of(nearest) + step);
+    if (absolute(x) >= FLT_MIN || x != x) return as_float(bits_of(nearest) + step);
+    double units = absolute(x) * 0x1p149;
+    uint denormal = rounds_away_from_zero(rounding, x < 0) ? ceil(units) : units;
+    return as_float(sign_bit_of(nearest) | (MAY_KEEP_DENORMALS(float) ? denormal : 0));
 }
 
 // Two roundings in one direction are as good as one. A float is exact wherever an integer is in the range of half.

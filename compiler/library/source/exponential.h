@@ -89,10 +89,9 @@ HELPER double log_near_one(double f) { return f + log_tail(f); }
         T r = mad(n, -LOG10_2_REST(T), mad(n, -LOG10_2_SHORT(T), x)); \
         return scaled_exp(r * (T)M_LN10, integer_in(rounded), x, PER_TYPE(T, 48, 326)); \
     } \
-    /* Splits x into 2^*exponent (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). fp32 denormals count as zero. */ \
-    HELPER bool is_zero(T x) { return sizeof(T) == 4 ? absolute(x) < SMALLEST_NORMAL(T) : x == 0; } \
+    /* Splits x into 2^*exponent (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). */ \
     HELPER T log_argument(T x, private T *exponent) { \
-        bool denormal = sizeof(T) == 8 && biased_exponent(x) == 0; \
+        bool denormal = MAY_KEEP_DENORMALS(T) && biased_exponent(x) == 0; \
         UNSIGNED(T) bits = bits_of(denormal ? x * (T)0x1p54f : x); \
         SIGNED(T) steps = (bits - bits_of((T)0x1.6a09ep-1f)) & -SMALLEST_NORMAL_BITS(T); \
         *exponent = (int)(steps >> FRACTION_BITS(T)) - (denormal ? 54 : 0); \
@@ -101,7 +100,7 @@ HELPER double log_near_one(double f) { return f + log_tail(f); }
     HELPER T with_log_limits(T x, T usual) { \
         /* This is infinite for an infinite x, and NaN for a negative x or NaN. */ \
         T unusual = mad(x, (T)INFINITY, (T)INFINITY); \
-        return is_zero(x) ? -(T)INFINITY : bits_of(x) < INFINITY_BITS(T) ? usual : unusual; \
+        return x == 0 ? -(T)INFINITY : bits_of(x) < INFINITY_BITS(T) ? usual : unusual; \
     }
 KERNELS(float)
 KERNELS(double)

@@ -13,6 +13,9 @@
 // 2 to the power n, for the exponent of a normal number.
 #define POWER_OF_TWO(T, n) FROM_BITS(T, (UNSIGNED(T))((n) + BIAS(T)) << FRACTION_BITS(T))
 
+// The GPUs that are known to have an accurate Exp2 flush fp32 denormals, and are spared the code that handles them.
+#define MAY_KEEP_DENORMALS(T) (sizeof(T) != 4 || !__scoria_device(DEVICE_ACCURATE_EXP2))
+
 #define FORMAT(T, ...) \
     HELPER UNSIGNED(T) bits_of(T x) { return AS(UNSIGNED(T), x); } \
     HELPER UNSIGNED(T) sign_bit_of(T x) { return bits_of(x) & SIGN_BIT(T); } \

@@ -47,7 +47,7 @@ HELPER double precise_atanh_tail(double s, double s_low, private double *low) {
         if (!RARELY(!(x > 0) | magnitude != magnitude)) return magnitude; \
         if (x == 1 | (x == -1 & integer)) magnitude = 1; \
         bool odd = integer & trunc(y * (T)0.5f) * 2 != y; \
-        bool complex = !integer & x < 0 & !is_zero(x) & is_finite(x); \
+        bool complex = !integer & x < 0 & is_finite(x); \
         return complex ? (T)NAN : odd ? times_sign_of(magnitude, x) : magnitude; \
     } \
     OVERLOAD T powr(T x, T y) { return x < 0 ? (T)NAN : x == 1 ? mad(y, (T)0, x) : power(x, y, (T)-0.0f); } \
@@ -65,7 +65,8 @@ FUNCTIONS(double)
 
 // One of Newton's steps makes up for the hardware's logarithm.
 OVERLOAD float cbrt(float x) {
-    float a = absolute(x), estimate = native_powr(a, 1.0f / 3);
+    bool denormal = MAY_KEEP_DENORMALS(float) && biased_exponent(x) == 0;
+    float a = absolute(denormal ? x * 0x1p24f : x), estimate = native_powr(a, 1.0f / 3);
     float root = mad(mad(a, reciprocal(estimate * estimate), -estimate), 1.0f / 3, estimate);
-    return is_finite(x) ? copysign(is_zero(x) ? 0 : root, x) : x;
+    return is_ordinary(x) ? copysign(denormal ? root * 0x1p-8f : root, x) : flushed(x);
 }
