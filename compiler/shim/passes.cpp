@@ -53,11 +53,14 @@ public:
     return !base && scale == 0 && isInt<24>(offset);
   }
 
-  // Unroll only whole loops. Partial unrolling depends on the machine, so it is the Vulkan driver's choice.
+  // Vulkan drivers leave loops of unknown length alone, which keeps only one load of each in flight.
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const override {
     preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
-    preferences.Partial = preferences.Runtime = false;
+    preferences.Partial = preferences.Runtime = preferences.AllowExpensiveTripCount = true;
+    preferences.PartialThreshold = 200;
+    preferences.MaxCount = 16;
+    preferences.DefaultUnrollRuntimeCount = 8;
     preferences.UpperBound = true;
   }
 };

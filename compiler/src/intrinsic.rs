@@ -19,6 +19,7 @@ pub enum Intrinsic {
     Scratch,
     SpaceOf,
     KnownZeros,
+    AllArrive,
     Bits,
     ImageProperty,
     ImageRead,
@@ -48,6 +49,7 @@ const NAMES: &[(&str, Intrinsic)] = &[
     ("__scoria_scratch", Intrinsic::Scratch),
     ("__scoria_space", Intrinsic::SpaceOf),
     ("__scoria_known_zeros", Intrinsic::KnownZeros),
+    ("__scoria_all_arrive", Intrinsic::AllArrive),
     ("__scoria_bits", Intrinsic::Bits),
     ("__scoria_image_property", Intrinsic::ImageProperty),
     ("__scoria_image_read", Intrinsic::ImageRead),
@@ -104,7 +106,7 @@ impl Intrinsic {
     /// Whether it matters which work-items reach it together.
     pub fn is_collective(self) -> bool {
         use Intrinsic::*;
-        matches!(self, GroupOp | Barrier | Fence | ControlBarrier | MemoryBarrier)
+        matches!(self, GroupOp | AllArrive | Barrier | Fence | ControlBarrier | MemoryBarrier)
     }
 
     /// Tells LLVM what a declaration of this intrinsic may do.

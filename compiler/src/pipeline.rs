@@ -21,8 +21,10 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("link_library", link_library::run),
     ("inline", inline::run),
     // One function for each kernel.
+    ("fold_arrivals", fold_arrivals::run),
     ("lower_work_items", lower_work_items::run),
     ("lower_synchronisation", lower_synchronisation::run),
+    ("fold_divisors", fold_divisors::run),
     ("simplify", optimise::simplify),
     ("fold_queries", fold_queries::run),
     ("mark_aliases", mark_aliases::run),

@@ -35,6 +35,13 @@ impl<'a> Program<'a> {
         self.variant.map(|(_, facts)| facts)
     }
 
+    /// The buffers that share no written byte with another: those that are `restrict`, or known to be distinct.
+    pub fn separate_arguments(&self, entry: &Entry) -> Vec<u32> {
+        let arguments = entry.kernel.arguments.iter().zip(0..);
+        let separate = arguments.filter(|&(it, index)| it.is_restrict || self.argument_facts(index as usize).distinct);
+        separate.map(|(_, index)| index).collect()
+    }
+
     pub fn argument_facts(&self, index: usize) -> ArgumentFacts {
         self.facts().and_then(|facts| facts.arguments.get(index).copied()).unwrap_or_default()
     }

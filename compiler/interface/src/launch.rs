@@ -38,6 +38,8 @@ pub struct Code {
     /// How many work-items, adjacent on the first axis, one invocation runs. Above 1, the driver dispatches
     /// `global_size[0].div_ceil(group_size[0] * coarsening)` groups on that axis, and the code skips the excess.
     pub coarsening: u32,
+    /// The arguments that integer divisors are made of, whose values are worth knowing.
+    pub divisors: Vec<u32>,
     pub effects: Effects,
 }
 
@@ -142,6 +144,8 @@ pub struct ArgumentFacts {
     pub zeros: u8,
     /// This buffer shares no byte with another argument, or neither of the two is written.
     pub distinct: bool,
+    /// The bits of an integer that is among [`Code::divisors`], zero-extended.
+    pub value: Option<u64>,
 }
 
 /// The 32-bit specialisation constants. A module may leave any of them out.

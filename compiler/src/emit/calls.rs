@@ -57,7 +57,10 @@ impl Emitter<'_> {
         }
         self.require_for(op, &operands);
         let lanes = lanes::of(call.ty())?;
-        let ty = self.out.vector_type(lanes[0].ty, lanes.len());
+        let ty = match op {
+            Op::UMulExtended | Op::SMulExtended => self.out.pair_type(lanes[0].ty),
+            _ => self.out.vector_type(lanes[0].ty, lanes.len()),
+        };
         let result = self.out.result(op, ty, &operands);
         if call.ty().is_float() && (op == Op::FDiv || (op == Op::ExtInst && number == spirv::GlslStd450Op::Fma as u32))
         {

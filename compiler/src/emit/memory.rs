@@ -11,6 +11,7 @@ use super::writer::{Id, Part, Scalar, U32};
 use crate::address::{BIAS, tag};
 use crate::error::{Error, Result};
 use crate::llvm::{Kind, Opcode, Space, Type, Value};
+use crate::passes::find_effects::READ_ONLY;
 
 /// What one instruction moves: a scalar, or a vector of at most 128 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -145,11 +146,15 @@ impl Emitter<'_> {
                 let number = self.total(Offset { varying: Some(base), constant: at as i64 });
                 let content = self.out.vector_type(piece.scalar, piece.lanes);
                 let ty = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, content);
-                return Location {
-                    pointer: self.out.result(Op::ConvertUToPtr, ty, &[number.id]),
-                    element: piece,
-                    shift: None,
+                let pointer = if access.has_metadata(READ_ONLY) {
+                    let block = self.out.read_only_type(content);
+                    let block = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, block);
+                    let chain = [self.out.result(Op::ConvertUToPtr, block, &[number.id]), self.out.u32(0)];
+                    self.out.result(Op::AccessChain, ty, &chain)
+                } else {
+                    self.out.result(Op::ConvertUToPtr, ty, &[number.id])
                 };
+                return Location { pointer, element: piece, shift: None };
             }
         };
         let mut offset = self.offset_of(address);
@@ -182,7 +187,7 @@ impl Emitter<'_> {
     /// A volatile access is made visible across the device, because kernels that predate C11 atomics rely on that.
     fn memory_operands(&mut self, access: Value, piece: Piece) -> Vec<u32> {
         let space = space_of(access);
-        let is_shared = matches!(space, Space::Global | Space::Local);
+        let is_shared = matches!(space, Space::Global | Space::Local) && !access.has_metadata(READ_ONLY);
         let (mut mask, mut operands) = (MemoryAccess::NONE, Vec::new());
         if tag(space).is_none() {
             mask |= MemoryAccess::ALIGNED;

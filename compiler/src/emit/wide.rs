@@ -39,8 +39,7 @@ impl Emitter<'_> {
     }
 
     fn multiply(&mut self, a: &[Part], b: &[Part]) -> Vec<Part> {
-        let word = self.out.scalar_type(U64);
-        let pair = self.out.declare(Op::TypeStruct, None, &[word, word]);
+        let pair = self.out.pair_type(U64);
         let zero = vec![self.out.constant(U64, 0); a.len()];
         let mut sum = zero.clone();
         for (i, x) in a.iter().enumerate() {

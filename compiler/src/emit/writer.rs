@@ -127,6 +127,12 @@ impl Writer {
         if lanes == 1 { element } else { self.declare(Op::TypeVector, None, &[element, lanes as u32]) }
     }
 
+    /// The result of an extended multiplication.
+    pub fn pair_type(&mut self, scalar: Scalar) -> Id {
+        let half = self.scalar_type(scalar);
+        self.declare(Op::TypeStruct, None, &[half, half])
+    }
+
     pub fn pointer_type(&mut self, class: StorageClass, target: Id) -> Id {
         self.declare(Op::TypePointer, None, &[class as u32, target])
     }
@@ -136,9 +142,25 @@ impl Writer {
         let array = self.declare_new(Op::TypeArray, None, &[element, length]);
         let block = self.declare_new(Op::TypeStruct, None, &[array]);
         self.decorate(array, Decoration::ArrayStride, &[stride]);
-        self.decorate(block, Decoration::Block, &[]);
-        push(&mut self.decorations, Op::MemberDecorate, &[block, 0, Decoration::Offset as u32], &[0]);
+        self.make_block(block);
         block
+    }
+
+    /// A struct around something that no work-item writes. Loads through it may use the read-only cache, and move
+    /// ahead of stores.
+    pub fn read_only_type(&mut self, content: Id) -> Id {
+        let ids_before = self.ids_used;
+        let block = self.declare(Op::TypeStruct, None, &[content]);
+        if self.ids_used > ids_before {
+            self.make_block(block);
+            push(&mut self.decorations, Op::MemberDecorate, &[block, 0, Decoration::NonWritable as u32], &[]);
+        }
+        block
+    }
+
+    fn make_block(&mut self, one_member: Id) {
+        self.decorate(one_member, Decoration::Block, &[]);
+        push(&mut self.decorations, Op::MemberDecorate, &[one_member, 0, Decoration::Offset as u32], &[0]);
     }
 
     /// A variable of the module, and so of the entry point's interface.

@@ -233,6 +233,10 @@ impl Value {
         (self.is(Opcode::LLVMBr) && ffi!(LLVMIsConditional(self.0)) != 0).then(|| Value(ffi!(LLVMGetCondition(self.0))))
     }
 
+    pub fn has_metadata(self, kind: &str) -> bool {
+        !ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))).is_null()
+    }
+
     pub fn set_metadata(self, kind: &str, node: Value) {
         ffi!(LLVMSetMetadata(self.0, metadata_kind(kind), node.0));
     }

@@ -1,4 +1,5 @@
-//! Records which memory each kernel may read and write, from which the driver plans its barriers.
+//! Records which memory each kernel may read and write, from which the driver plans its barriers, and marks
+//! the loads of memory that nothing writes while the kernel runs.
 //!
 //! Needs: no generic accesses or copies, and globals and parameters not placed yet.
 
@@ -7,12 +8,16 @@ use scoria_interface::{Effects, Parameter, Usage};
 use super::lower_work_items::image_argument;
 use crate::error::Result;
 use crate::intrinsic::Intrinsic;
-use crate::llvm::{Opcode, Space};
+use crate::llvm::{Function, Opcode, Space, Value};
 use crate::origins::{Origin, Origins};
 use crate::program::Program;
 
+/// The metadata on those loads.
+pub const READ_ONLY: &str = "scoria.read_only";
+
 pub fn run(program: &mut Program) -> Result<()> {
-    for entry in &mut program.entries {
+    let apart: Vec<_> = program.entries.iter().map(|entry| program.separate_arguments(entry)).collect();
+    for (entry, apart) in program.entries.iter_mut().zip(apart) {
         let arguments = vec![Usage::default(); entry.kernel.arguments.len()];
         let mut effects = Effects { arguments, ..Effects::default() };
         let origins = Origins::trace(entry.function);
@@ -39,7 +44,27 @@ pub fn run(program: &mut Program) -> Result<()> {
                 usage.writes |= !instruction.is(Opcode::LLVMLoad);
             }
         }
+        mark_read_only(entry.function, &origins, &effects, &apart);
         entry.kernel.code.effects = effects;
     }
     Ok(())
+}
+
+fn mark_read_only(function: Function, origins: &Origins, effects: &Effects, apart: &[u32]) {
+    let is_unwritten = |origin| match origin {
+        Origin::Parameter(Parameter::Argument(index)) => {
+            apart.contains(&index) && !effects.arguments[index as usize].writes && !effects.untraced.writes
+        }
+        _ => false,
+    };
+    for load in function.instructions() {
+        if load.is(Opcode::LLVMLoad) && !load.is_volatile() && !load.is_atomic() {
+            let (address, space) = (load.operand(0), load.operand(0).ty().space());
+            if space == Some(Space::Constant)
+                || (space == Some(Space::Global) && origins.of(address).into_iter().all(is_unwritten))
+            {
+                load.set_metadata(READ_ONLY, Value::metadata_node(&[]));
+            }
+        }
+    }
 }

@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::llvm::{Builder, Opcode, Predicate, Value};
 use crate::program::Program;
 
+/// Marks the `select` whose last operand is the divisor as it was written.
+pub const GUARD: &str = "scoria.guard";
+
 pub fn run(program: &mut Program) -> Result<()> {
     for instruction in program.module.instructions() {
         match instruction.opcode() {
@@ -28,5 +31,9 @@ fn guard(division: Value, signed: bool) {
         let overflows = build.and(build.compare(Predicate::LLVMIntEQ, dividend, least), build.equals(divisor, -1));
         undefined = build.or(undefined, overflows);
     }
-    division.set_operand(1, build.select(undefined, ty.constant(1), divisor));
+    let guarded = build.select(undefined, ty.constant(1), divisor);
+    if guarded.is_instruction() && guarded != divisor {
+        guarded.set_metadata(GUARD, Value::metadata_node(&[]));
+    }
+    division.set_operand(1, guarded);
 }

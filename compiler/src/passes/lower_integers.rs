@@ -128,6 +128,17 @@ fn checked(build: &Builder, name: &str, operands: &[Value]) -> (Value, Value) {
             let difference = build.sub(a, b);
             (difference, is_negative(build, build.and(differ(a, b), differ(difference, a))))
         }
+        // NVIDIA's compiler fails on a product that is widened and then compared, so this asks for the high half.
+        _ if a.ty().bits() <= 64 => {
+            let (bits, signed) = (a.ty().bits(), name == "smul");
+            let word = Type::int(bits.next_multiple_of(32));
+            let extend = |value| build.cast(if signed { Opcode::LLVMSExt } else { Opcode::LLVMZExt }, value, word);
+            let raised = build.shl(extend(a), word.constant((word.bits() - bits).into()));
+            let op = Value::u32(if signed { Op::SMulExtended } else { Op::UMulExtended } as u32);
+            let halves = Intrinsic::Op.call(build, word.array(2), &[op, raised, extend(b)]);
+            let sign = build.binary(Opcode::LLVMAShr, build.field(halves, 0), word.constant((word.bits() - 1).into()));
+            (build.mul(a, b), build.compare(LLVMIntNE, build.field(halves, 1), if signed { sign } else { word.zero() }))
+        }
         _ => {
             let extension = if name == "smul" { Opcode::LLVMSExt } else { Opcode::LLVMZExt };
             let widen = |value| build.cast(extension, value, Type::int(2 * a.ty().bits()));
@@ -162,9 +173,21 @@ fn funnel_shift(build: &Builder, left: bool, high: Value, low: Value, amount: Va
     };
     let amount = reduce(amount);
     let rest = reduce(build.sub(bits, amount));
+    if let (64, Some(down @ 1..)) = (ty.bits(), if left { rest } else { amount }.as_int()) {
+        return funnel_shift_by_halves(build, high, low, down);
+    }
     let (up, down) = if left { (amount, rest) } else { (rest, amount) };
     let joined = build.or(build.shl(high, up), build.lshr(low, down));
     if high == low { joined } else { build.select(build.equals(amount, 0), if left { high } else { low }, joined) }
+}
+
+/// Each half of the result is the low half of a 64-bit shift, which is one instruction on a GPU.
+fn funnel_shift_by_halves(build: &Builder, high: Value, low: Value, down: u64) -> Value {
+    let pair = Type::int(32).vector(2);
+    let join = |halves: &[Value]| build.bitcast(build.join_lanes(pair, halves), high.ty());
+    let words = [low, high].map(|value| build.lanes(build.bitcast(value, pair))).concat();
+    let half = |words: &[Value]| build.resize(build.lshr(join(words), Value::u64(down % 32)), 32);
+    join(&words[down as usize / 32..].windows(2).take(2).map(half).collect::<Vec<_>>())
 }
 
 /// From the least significant.

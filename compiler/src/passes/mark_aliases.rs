@@ -15,10 +15,8 @@ pub fn run(program: &mut Program) -> Result<()> {
     let domain = Value::metadata_node(&[Value::metadata_text("arguments")]);
     let scope = |index: u32| Value::metadata_node(&[Value::metadata_text(&index.to_string()), domain]);
     for entry in &program.entries {
-        let arguments = entry.kernel.arguments.iter().zip(0..);
-        let apart = arguments.filter(|&(it, index)| it.is_restrict || program.argument_facts(index as usize).distinct);
-        let apart: Vec<_> =
-            apart.map(|(_, index)| (Origin::Parameter(Parameter::Argument(index)), scope(index))).collect();
+        let scoped = |index| (Origin::Parameter(Parameter::Argument(index)), scope(index));
+        let apart: Vec<_> = program.separate_arguments(entry).into_iter().map(scoped).collect();
         if apart.is_empty() {
             continue;
         }

@@ -3,6 +3,8 @@
 pub mod coarsen;
 pub mod expand_atomics;
 pub mod find_effects;
+pub mod fold_arrivals;
+pub mod fold_divisors;
 pub mod fold_queries;
 pub mod guard_division;
 pub mod inline;
