@@ -2,7 +2,7 @@
 
 use spirv::{AccessQualifier, Decoration, ExecutionMode, FunctionParameterAttribute};
 
-use crate::binary::Id;
+use crate::binary::{Id, Operands};
 use crate::function::Parameter;
 use crate::module::Module;
 use crate::types::{Space, Type};
@@ -29,6 +29,18 @@ impl Module<'_> {
             "define spir_kernel void @{name}({}) #0{metadata} {{\n{loads}  {call}\n  ret void\n}}",
             list(declared)
         ))
+    }
+
+    /// The list of the kernels that construct a program's variables, if it has any.
+    pub fn constructors(&self) -> Option<String> {
+        let is_initialiser = |mode: &Operands| mode.clone().next() == Some(ExecutionMode::Initializer as u32);
+        let kernels = self.annotations.entry_points.iter();
+        let rows: Vec<_> = kernels
+            .filter(|(id, _)| self.annotations.modes.get(id).is_some_and(|modes| modes.iter().any(is_initialiser)))
+            .map(|(_, name)| format!("{{ i32, ptr, ptr }} {{ i32 65535, ptr @{}, ptr null }}", quoted(name)))
+            .collect();
+        let ty = format!("[{} x {{ i32, ptr, ptr }}]", rows.len());
+        (!rows.is_empty()).then(|| format!("@llvm.global_ctors = appending global {ty} [{}]", list(rows)))
     }
 
     fn argument_metadata(&self, parameters: &[Parameter]) -> String {

@@ -66,6 +66,9 @@ pub fn translate(instructions: &[Instruction], constants: &[SpecConstant]) -> Re
         let text = function::translate(&mut module, id, instructions)?;
         module.write(text)?;
     }
+    if let Some(constructors) = module.constructors() {
+        module.write(constructors)?;
+    }
     for (id, name) in std::mem::take(&mut module.annotations.entry_points) {
         module.write(module.kernel(id, &name)?)?;
     }

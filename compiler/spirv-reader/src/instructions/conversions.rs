@@ -39,6 +39,11 @@ impl Function<'_, '_> {
             Op::SConvert | Op::ConvertFToS | Op::ConvertSToF | Op::FConvert => self.convert(o, true, true),
             Op::SatConvertSToU => self.convert(o, true, false),
             Op::SatConvertUToS => self.convert(o, false, true),
+            // Producers spell `CLK_NULL_RESERVE_ID` as a cast of a number.
+            Op::Bitcast | Op::ConvertUToPtr if o.ty == Type::ReserveId => {
+                let [bits] = self.take(o)?;
+                self.call("__scoria_bits_as_reserve_id", &o.ty, &[with_sign(&bits, false)])
+            }
             Op::Bitcast | Op::ConvertPtrToU | Op::ConvertUToPtr | Op::PtrCastToGeneric | Op::GenericCastToPtr => {
                 let [value] = self.take(o)?;
                 match is_pointer_cast(o.op, &value.ty, &o.ty) {
