@@ -25,6 +25,8 @@ _Static_assert(sizeof(Pipe) == 512, "PIPE_HEADER_BYTES");
 OVERLOAD uint __scoria_atomic(uint operation, volatile global uint *p, uint value, uint expected, uint order,
                               uint scope);
 OVERLOAD PURE ulong __scoria_bits(reserve_id_t id);
+// Whether every work-item of the group gets here, and may use a collective. The result is constant.
+uint __scoria_all_arrive(void);
 
 // One end of a pipe: its counter, and the count that the counter may reach.
 typedef struct {
@@ -113,6 +115,17 @@ static ulong reserve_for_item(End end, uint count) {
     return reservation(end, first, count);
 }
 
+// Where the whole work-group is sure to arrive, it all shares one claim, unless only some of its packets fit.
+static ulong reserve_one(End end) {
+    if (__scoria_all_arrive()) {
+        uint items = get_local_size(0) * get_local_size(1) * get_local_size(2), item = get_local_linear_id(), first = 0;
+        if (item == 0) first = claim_by_addition(end, items);
+        first = work_group_broadcast(first, 0, 0, 0);
+        if (fits(end, first, items) || !fits(end, first, 1)) return reservation(end, first + item, 1);
+    }
+    return reserve_for_item(end, 1);
+}
+
 static ulong reserve_for_sub_group(End end, uint count) {
     ulong id = 0;
     if (sub_group_elect()) id = reservation(end, claim(end, count), count);
@@ -170,7 +183,7 @@ int __write_pipe_4(ulong address, ulong id, uint index, const void *packet, uint
     RESERVATIONS(__sub_group_, X, reserve_for_sub_group)                                                               \
     RESERVATIONS(__work_group_, X, reserve_for_work_group)                                                             \
     int __##X##_pipe_2(ulong address, void *packet, uint size, uint alignment) {                                       \
-        return __##X##_pipe_4(address, reserve_for_item(X##_end(address), 1), 0, packet, size, alignment);             \
+        return __##X##_pipe_4(address, reserve_one(X##_end(address)), 0, packet, size, alignment);                     \
     }
 
 FOR_END(read)
