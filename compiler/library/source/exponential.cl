@@ -1,4 +1,4 @@
-// Exponentials and logarithms, and the error function.
+// Exponentials and logarithms, and the error functions.
 #include "exponential.h"
 
 // b^x, where log2(b) = high + low. The hardware gets a small argument, whose rounding errors are small too.
@@ -55,4 +55,13 @@ OVERLOAD float erf(float x) {
     float log2_erfc = a * POLYNOMIAL_6(a, -0x1.a0c812p0f, -0x1.d5a9a8p-1f, -0x1.36953p-3f, 0x1.0d738ap-5f,
                                        -0x1.2d564ep-8f, 0x1.3eb042p-12f);
     return z >= 1 ? copysign(1 - hardware_exp2(log2_erfc), x) : mad(series, x, x);
+}
+
+// e^(a^2) erfc(a) (a + 2) is smooth in 1 / (a + 2).
+OVERLOAD float erfc(float x) {
+    float a = fmin(absolute(x), 10.2f), inverse = reciprocal(a + 2), u = mad(inverse, 4.0f, -1.0f);
+    float series = POLYNOMIAL_10(u, 0x1.058672p0f, 0x1.5fd38cp-1f, 0x1.1e2dbep-2f, 0x1.2a7d6ap-5f, -0x1.6049b8p-6f,
+                                 -0x1.a5f0bp-8f, 0x1.8e990ap-9f, 0x1.7f34c2p-11f, -0x1.14b6b8p-11f, 0x1.73db3cp-15f);
+    float low, square = two_product(a, a, &low), result = series * inverse * extended_exp(-square, -low, 0);
+    return x > 0 ? result : x < 0 ? 2 - result : x + 1;
 }

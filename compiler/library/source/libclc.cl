@@ -14,7 +14,7 @@
 
 #define FUNCTIONS(T) \
     ODD_FROM_LIBCLC(T, asinpi) FROM_LIBCLC(T, acospi) ODD_FROM_LIBCLC(T, atanpi) FROM_LIBCLC_2(T, atan2pi) \
-    FROM_LIBCLC(T, erfc) FROM_LIBCLC_2(T, hypot) \
+    FROM_LIBCLC_2(T, hypot) \
     OVERLOAD T __libclc_lgamma_r(T x, private int *sign); \
     OVERLOAD T lgamma_r(T x, private int *sign) { \
         /* libclc's reflection fails just below zero and at infinity, where the function is even. */ \
@@ -34,4 +34,5 @@ FROM_LIBCLC(double, acos)
 ODD_FROM_LIBCLC(double, atan)
 FROM_LIBCLC_2(double, atan2)
 ODD_FROM_LIBCLC(double, erf)
+FROM_LIBCLC(double, erfc)
 FROM_LIBCLC(double, cbrt)
