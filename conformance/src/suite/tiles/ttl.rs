@@ -3,6 +3,7 @@
 use std::array::from_fn;
 
 use super::{points, single_groups};
+use crate::capture::capture_stdout;
 use crate::cl::{Local, Range};
 use crate::random::{self, Rng};
 use crate::suite::Suite;
@@ -26,7 +27,7 @@ pub fn register(suite: &mut Suite) {
     for (scheme, schedule) in schedules {
         suite.add(format!("ttl/{scheme}/schedule"), move |s| follows_the_schedule(s, scheme, schedule));
     }
-    add_tests!(suite, "ttl", [tilers, every_element_type]);
+    add_tests!(suite, "ttl", [tilers, every_element_type, debug_output]);
 }
 
 /// The `Job` of `ttl.cl`.
@@ -218,4 +219,27 @@ fn every_element_type(s: &Session) -> Result {
         compare(&s.read::<u8>(&data)?, &expected).map_err(|error| error.during(name))?;
     }
     Ok(())
+}
+
+fn debug_output(s: &Session) -> Result {
+    let source = r#"#include "TTL.h"
+        kernel void k(global int *data) {
+            local int tile[6];
+            const TTL_tile_t whole = {TTL_create_shape(3, 2), TTL_create_offset(-1)};
+            TTL_blocking_import(TTL_create_int_tensor(tile, whole.shape), TTL_create_ext_tensor(data, whole.shape));
+            TTL_blocking_export(TTL_create_int_tensor(tile, whole.shape), TTL_create_ext_tensor(data, whole.shape));
+            if (get_local_id(0) == 0) __TTL_dump_tile(&whole);
+        }"#;
+    let (kernel, data) = (ttl::build(s, source, "-D__TTL_DEBUG=1")?.kernel("k")?, s.zeros::<i32>(6)?);
+    let output =
+        capture_stdout(|| s.queue.run(&kernel, Range::groups(4, 4), &[&data]).and_then(|()| s.queue.finish()))?;
+    let before_addresses: Vec<_> = output.lines().filter_map(|line| line.split(", int").next()).collect();
+    let expected = [
+        "TTL line 5: import 3,2,1 of 4 bytes",
+        "TTL line 5: wait for 1",
+        "TTL line 6: export 3,2,1 of 4 bytes",
+        "TTL line 6: wait for 1",
+        "shape 3,2,1 offset -1,0,0 ",
+    ];
+    compare(&before_addresses, &expected)
 }
