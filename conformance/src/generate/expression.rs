@@ -60,6 +60,9 @@ impl Writer {
     }
 
     pub fn condition(&mut self, depth: u32) -> String {
+        if self.element_wise && (depth == 0 || self.rng.u8(..4) > 0) {
+            return self.position_test();
+        }
         let word = self.word();
         let [left, right] = [depth.min(1), 0].map(|depth| self.value(word, depth));
         match self.rng.u8(..7) {
@@ -84,6 +87,8 @@ impl Writer {
                     self.one_of(&["c", "(constant uchar *)built_in", "(v0 & 1 ? c : (constant uchar *)built_in)"]);
                 self.scalar_in("constant", base)
             }
+            4..7 if self.element_wise => self.input_element(),
+            7 if self.element_wise => format!("({})", self.position()),
             _ => self.place(),
         }
     }
@@ -92,6 +97,7 @@ impl Writer {
     pub fn index(&mut self, mask: usize) -> String {
         match self.rng.u8(..4) {
             0 => (self.rng.usize(..) & mask).to_string(),
+            _ if self.element_wise => format!("({} & {mask})", self.one_of(&["u", "u >> 1", "i1", "id", "id / 16"])),
             _ => format!("({} & {mask})", self.one_of(&["v0", "v1", "v2 >> 3", "v3", "i1", "i2 * 9", "y"])),
         }
     }
@@ -118,11 +124,9 @@ impl Writer {
         ];
         let special = match self.rng.u8(..8) {
             0 | 1 => self.available(&choices).map(|place| place.replace('#', &self.index(3))),
+            2..5 if self.element_wise => Some(self.own_element()),
             2 | 3 => self.memory().map(|(space, base)| self.scalar_in(space, base)),
-            4 if self.in_kernel && self.has(Streams) => {
-                let (name, size) = pick(&mut self.rng, &SCALARS);
-                Some(format!("((global {name}_view *)(streams + {}))[id]", 256 * size))
-            }
+            4 if self.in_kernel && self.has(Streams) => Some(self.own_element()),
             _ => None,
         };
         special.unwrap_or_else(|| format!("v{}", self.rng.u8(..4)))

@@ -5,6 +5,7 @@
 //! counted, or burn a shared ration of fuel as every `goto` does. A work-item touches only its own memory, except to
 //! read a neighbour's between two barriers.
 
+use super::element_wise::Layout;
 use super::{GROUP_SIZE, UNIFORM};
 use crate::random::Rng;
 
@@ -40,6 +41,11 @@ const FEATURES: [Feature; 19] = {
     ]
 };
 
+const ELEMENT_WISE_FEATURES: [Feature; 7] = {
+    use Feature::*;
+    [Wide, Narrow, Division, Vectors, Atomics, Gotos, Switches]
+};
+
 /// Each feature's variables, and an expression that depends on all of them.
 const VARIABLES: [(Feature, &str, &str); 7] = [
     (Feature::Wide, "ulong w0 = y * 0x9E3779B97F4A7C15UL, w1 = x;", "w0 ^ w1 * 5"),
@@ -69,6 +75,8 @@ pub struct Writer {
     /// The helpers written so far, which later functions may call.
     pub helpers: Vec<String>,
     pub in_kernel: bool,
+    pub element_wise: bool,
+    pub layout: Layout,
     /// How many more statements the function may have.
     pub budget: usize,
     /// The labels that a `goto` may name, and those of them that are not placed yet.
@@ -76,17 +84,23 @@ pub struct Writer {
     pub unplaced: Vec<usize>,
 }
 
-/// The kernel with this number. `generic` allows the generic address space.
+/// The kernel with this number; every third is [element-wise](super::element_wise).
+/// `generic` allows the generic address space.
 pub fn kernel(name: &str, number: u64, generic: bool) -> String {
     let mut rng = Rng::with_seed(number).fork();
+    let element_wise = number.is_multiple_of(3);
+    let allowed = if element_wise { &ELEMENT_WISE_FEATURES[..] } else { &FEATURES };
     let features =
-        FEATURES.into_iter().filter(|&feature| rng.bool() && (generic || feature != Feature::Generic)).collect();
+        allowed.iter().copied().filter(|&feature| rng.bool() && (generic || feature != Feature::Generic)).collect();
+    let layout = if element_wise { Layout::random(&mut rng) } else { Layout::PLAIN };
     let mut writer = Writer {
         rng,
         features,
         text: String::new(),
         helpers: Vec::new(),
         in_kernel: false,
+        element_wise,
+        layout,
         budget: 0,
         labels: 0..0,
         unplaced: Vec::new(),
@@ -141,8 +155,13 @@ impl Writer {
         self.line(1, "size_t id = get_global_id(0), lid = get_local_id(0);");
         self.line(1, "global uchar *g = own + 64 * id; local uchar *l = (local uchar *)(locals + 4 * lid);");
         self.line(1, "private uchar *p = (private uchar *)privates; constant uchar *c = table;");
+        let first = if self.element_wise {
+            format!("((global {}_view *)own)[id]", self.layout.widest())
+        } else {
+            "*(global uint_view *)g".to_owned()
+        };
         // A count that the compiler cannot see keeps the loops over all memory rolled, and compilation quick.
-        self.line(1, &format!("uint x = *(global uint_view *)g, y = id * u, words = u - {UNIFORM}u + 16, n1, n2;"));
+        self.line(1, &format!("uint x = {first}, y = id * u, words = u - {UNIFORM}u + 16, n1, n2;"));
         let spaces = [(Feature::Local, "local", "l"), (Feature::Private, "private", "p")];
         let spaces: Vec<_> = spaces.into_iter().filter(|&(feature, ..)| self.has(feature)).collect();
         for (_, space, base) in &spaces {
@@ -152,7 +171,7 @@ impl Writer {
             );
         }
         let digest = self.variables();
-        self.budget = self.rng.usize(6..24);
+        self.budget = self.rng.usize(if self.element_wise { 3..12 } else { 6..24 });
         while self.budget > 0 {
             self.uniform_statement(1);
         }
@@ -163,7 +182,13 @@ impl Writer {
                 &format!("for (uint j = 0; j < words; j++) digest = digest * 31 + (({space} uint_view *){base})[j];"),
             );
         }
-        self.line(1, "results[id] = digest;");
+        self.line(
+            1,
+            &format!(
+                "((global {} *)results)[id] = digest * 0x9E3779B97F4A7C15UL >> 32 ^ digest;",
+                self.layout.widest()
+            ),
+        );
         self.line(0, "}");
     }
 }

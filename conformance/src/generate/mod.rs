@@ -1,5 +1,6 @@
 //! The `generate` command: random, well-defined kernels, checked against the host's C compiler.
 
+mod element_wise;
 mod expression;
 mod function;
 mod statement;

@@ -100,7 +100,7 @@ impl Writer {
 
     fn switch(&mut self, depth: usize, within: Within) {
         let word = self.word();
-        let selector = self.value(word, 1);
+        let selector = if self.element_wise { format!("(uint)({})", self.position()) } else { self.value(word, 1) };
         self.line(depth, &format!("switch ({selector} % 5) {{"));
         let mut cases = ["case 0:;", "case 1:;", "case 2: case 4:;", "case 3:;", "default:;"];
         self.rng.shuffle(&mut cases);
@@ -118,6 +118,7 @@ impl Writer {
         Some(match self.rng.u8(..6) {
             0 if within.breakable => format!("if {condition} break;"),
             1 if within.in_loop => format!("if {condition} continue;"),
+            2 if self.element_wise => format!("if {condition} return;"),
             2 if !self.in_kernel => format!("if {condition} return {};", self.value(UINT, 1)),
             _ => format!("if ({condition} && fuel && fuel--) goto L{};", self.rng.choice(self.labels.clone())?),
         })
