@@ -64,6 +64,7 @@ pub fn run(source: &[u8], headers: &[Header], options: &Options, device: &Capabi
     if options.front_end.iter().any(|option| option == "-cl-mad-enable") {
         arguments.push("-ffp-contract=fast".into());
     }
+    arguments.extend(device.check_bounds.then(|| "-debug-info-kind=line-tables-only".into()));
     arguments.extend(["-I.".into(), format!("-isystem{BUILT_IN_FOLDER}"), format!("-isystem{BUILT_IN_FOLDER}/TTL")]);
     arguments.push(SOURCE.into());
 

@@ -22,8 +22,9 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("inline", inline::run),
     // One function for each kernel.
     ("fold_arrivals", fold_arrivals::run),
-    ("lower_work_items", lower_work_items::run),
     ("lower_synchronisation", lower_synchronisation::run),
+    ("check_bounds", check_bounds::run),
+    ("lower_work_items", lower_work_items::run),
     ("fold_divisors", fold_divisors::run),
     ("simplify", optimise::simplify),
     ("fold_queries", fold_queries::run),

@@ -40,6 +40,13 @@ pub struct Capabilities {
     pub images: bool,
     /// Whether storage images can also be read without a format.
     pub read_write_images: bool,
+    /// Whether the device's linear filtering is as precise as OpenCL's conformance tests ask. Lavapipe's is not.
+    pub precise_filtering: bool,
+    /// Whether a load from an address that is the same for all invocations may run in a branch that none took, as
+    /// on lavapipe 26.
+    pub speculates_uniform_loads: bool,
+    /// `SCORIA_CHECK`. It is here so that code with and without the checks is never confused.
+    pub check_bounds: bool,
     /// `maxPushConstantsSize`.
     pub push_constant_bytes: u32,
     /// `maxComputeSharedMemorySize`.
@@ -152,6 +159,9 @@ impl Default for Capabilities {
             sub_group_progress: true,
             images: true,
             read_write_images: true,
+            precise_filtering: true,
+            speculates_uniform_loads: false,
+            check_bounds: false,
             push_constant_bytes: 128,
             local_memory_bytes: 48 << 10,
             max_group_size: 1024,

@@ -11,10 +11,10 @@ use crate::SegmentId;
 /// 32-bit word to the capacity in packets; the rest belongs to the built-in library.
 pub const PIPE_HEADER_BYTES: u64 = 512;
 
-/// The `printf` buffer starts with three 32-bit words and one of padding: the bytes reserved so far (0 at first, and
-/// it may pass the capacity), the capacity after the header, and the offset of the first record that did not fit
-/// (`u32::MAX` at first). Records follow, packed: a 32-bit index into [`crate::Executable::printf_calls`], the 64-bit
-/// address of the format within a segment, then the arguments.
+/// The `printf` buffer starts with four 32-bit words: the bytes reserved so far (0 at first, and it may pass the
+/// capacity), the capacity after the header, the offset of the first record that did not fit (`u32::MAX` at first), and
+/// a count of failed bounds checks (0 at first). Records follow, packed: a 32-bit index into
+/// [`crate::Executable::printf_calls`], the 64-bit address of the format within a segment, then the arguments.
 pub const PRINTF_HEADER_BYTES: u32 = 16;
 
 /// A compute shader with the entry point `main`, and how to launch it.
@@ -57,6 +57,9 @@ pub enum Parameter {
     /// By the argument's kind: a buffer's or pipe's address (8 bytes, 0 for null), a local argument's offset in the
     /// arena (4), a sampler as the `CLK_*` bits of OpenCL C (4), or a value's bytes.
     Argument(u32),
+    /// For bounds checks: where the memory of a buffer or local argument starts, as for the argument itself, and its
+    /// size (8 each).
+    Extent(u32),
     /// A property of an image argument (4).
     Image(u32, ImageProperty),
     /// The global id of this dispatch's first work-item, global offset included (8).

@@ -116,13 +116,11 @@ static float4 filter_in_hardware(Image image, uint sampler, float4 at) {
     }
 }
 
-// Lavapipe, with its sub-groups of 8, blends 8-bit texels in 8 bits.
-static bool filters_well(void) { return __scoria_device(DEVICE_SUB_GROUP_SIZE) > 8; }
-
 // Only float texels at float coordinates are ever filtered.
 static OVERLOAD float4 read_f(Image image, uint sampler, float4 at) {
     if (!(sampler & CLK_FILTER_LINEAR)) return fetch_f(image, sampler, nearest(image, sampler, at));
-    return filters_well() ? filter_in_hardware(image, sampler, at) : filter_in_software(image, sampler, at);
+    if (__scoria_device(DEVICE_PRECISE_FILTERING)) return filter_in_hardware(image, sampler, at);
+    return filter_in_software(image, sampler, at);
 }
 
 #define READ_NEAREST(suffix, T, Coordinates)                                                                           \

@@ -71,6 +71,16 @@ impl Emitter<'_> {
         }
     }
 
+    /// Adds a zero that the driver cannot see to be the same for all invocations.
+    pub fn hide_uniformity(&mut self, address: Part) -> Part {
+        let id = self.input(BuiltIn::LocalInvocationIndex, None);
+        let next = self.out.with_constant(Op::IAdd, id, 1);
+        let even = self.out.binary(Op::IMul, id, next);
+        let zero = self.out.with_constant(Op::BitwiseAnd, even, 1);
+        let zero = self.out.convert(Op::UConvert, zero, address.ty);
+        self.out.binary(Op::IAdd, address, zero)
+    }
+
     fn input(&mut self, builtin: BuiltIn, axis: Option<u32>) -> Part {
         let ty = self.out.vector_type(U32, if axis.is_some() { 3 } else { 1 });
         let variable = *self.inputs.builtins.entry(builtin).or_insert_with(|| {

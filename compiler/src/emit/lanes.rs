@@ -140,6 +140,15 @@ impl Emitter<'_> {
             let pair = self.out.gather(&[low, high]);
             return self.out.scalar(Op::Bitcast, U64, &[pair]);
         }
+        // NVIDIA's compiler gets a 16-bit byte swap wrong, and would find one in shifts.
+        if let (&[(low, at, _), (high, middle, _)], Scalar::Int(16)) = (sources, ty)
+            && (at, middle) == (start, start + 8)
+        {
+            let ([low, high], eight) =
+                ([low, high].map(|it| self.out.convert(Op::UConvert, it, U32).id), self.out.u32(8));
+            let word = self.out.scalar(Op::BitFieldInsert, U32, &[low, high, eight, eight]);
+            return self.out.convert(Op::UConvert, word, ty);
+        }
         let mut joined = None;
         for &(mut part, at, _) in sources {
             if at < start {

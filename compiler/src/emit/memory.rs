@@ -142,7 +142,10 @@ impl Emitter<'_> {
             Space::Private => self.private_array(access),
             Space::Local => self.local_array(piece),
             _ => {
-                let base = self.part(address);
+                let mut base = self.part(address);
+                if self.device.speculates_uniform_loads && access.block() != access.block().function().entry() {
+                    base = self.hide_uniformity(base);
+                }
                 let number = self.total(Offset { varying: Some(base), constant: at as i64 });
                 let content = self.out.vector_type(piece.scalar, piece.lanes);
                 let ty = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, content);

@@ -233,6 +233,12 @@ impl Value {
         (self.is(Opcode::LLVMBr) && ffi!(LLVMIsConditional(self.0)) != 0).then(|| Value(ffi!(LLVMGetCondition(self.0))))
     }
 
+    pub fn source_line(self) -> Option<(String, u32)> {
+        let (line, mut length) = (ffi!(LLVMGetDebugLocLine(self.0)), 0);
+        let file = (line > 0).then(|| ffi!(LLVMGetDebugLocFilename(self.0, &mut length)))?;
+        Some((String::from_utf8_lossy(super::borrow(file, length as usize)).into_owned(), line))
+    }
+
     pub fn has_metadata(self, kind: &str) -> bool {
         !ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))).is_null()
     }

@@ -126,6 +126,15 @@ impl Module {
         Global(Value(ffi!(LLVMAddGlobalInAddressSpace(self.0, ty.0, c_string(name).as_ptr(), space as u32))))
     }
 
+    /// A constant that holds this text and a null byte.
+    pub fn add_string(self, text: &str) -> Global {
+        let bytes = Value(ffi!(LLVMConstStringInContext2(context(), text.as_ptr().cast(), text.len(), 0)));
+        let global = self.add_global("text", bytes.ty(), Space::Constant);
+        ffi!(LLVMSetInitializer(global.0.0, bytes.0));
+        global.make_constant();
+        global
+    }
+
     pub fn set_layout(self, layout: &str) {
         ffi!(LLVMSetDataLayout(self.0, c_string(layout).as_ptr()));
     }

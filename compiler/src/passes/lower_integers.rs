@@ -197,12 +197,8 @@ fn pieces(build: &Builder, value: Value, bits: u32) -> impl DoubleEndedIterator<
 }
 
 fn reverse_pieces(build: &Builder, value: Value, bits: u32, map: impl Fn(Value) -> Value) -> Value {
-    let ty = value.ty();
-    let placed = pieces(build, value, bits)
-        .rev()
-        .zip(0..)
-        .map(|(piece, index)| build.shl(build.resize(map(piece), ty.bits()), ty.constant(index * i64::from(bits))));
-    placed.reduce(|a, b| build.or(a, b)).expect("an integer has a bit")
+    let reversed: Vec<_> = pieces(build, value, bits).rev().map(map).collect();
+    build.bitcast(build.join_lanes(Type::int(bits).vector(reversed.len() as u32), &reversed), value.ty())
 }
 
 /// Vulkan's bit instructions take only 32 bits.

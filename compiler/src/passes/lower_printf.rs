@@ -1,29 +1,33 @@
 //! Turns each `printf` into the writing of a record, which the driver formats. See `PRINTF_HEADER_BYTES`.
 
-use scoria_interface::{PRINTF_HEADER_BYTES, Parameter, PrintfArgument, PrintfKind};
+use scoria_interface::{Executable, PRINTF_HEADER_BYTES, Parameter, PrintfArgument, PrintfKind};
 
 use crate::error::Result;
 use crate::intrinsic::read_parameter;
 use crate::llvm::{AtomicOp, Builder, Kind, Ordering, Predicate, Space, Type, Value};
 use crate::program::Program;
 
-const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
+pub const RELAXED: Ordering = Ordering::LLVMAtomicOrderingMonotonic;
 
 pub fn run(program: &mut Program) -> Result<()> {
     // C++ for OpenCL mangles the name.
     let declarations = program.module.functions().into_iter();
     let declarations = declarations.filter(|it| !it.is_defined() && scoria_library::base_name(it.name()) == "printf");
     for call in declarations.flat_map(|function| function.calls()) {
-        let calls = &mut program.output.printf_calls;
-        // Arguments that no conversion can print are evaluated and ignored.
-        let (mut layout, mut values): (Vec<_>, Vec<_>) =
-            call.arguments().into_iter().map_while(|value| Some((describe(value.ty())?, value))).unzip();
-        values.insert(0, Value::u32(calls.len() as u32));
-        calls.push(layout[1..].to_vec());
-        layout.insert(0, PrintfArgument { kind: PrintfKind::Integer, bytes: 4, lanes: 1 });
-        write_record(call, &layout, &values);
+        call.replace(print(&mut program.output, call, &call.arguments()));
     }
     Ok(())
+}
+
+/// Prints a format and its arguments before an instruction, and gives what `printf` would return.
+pub fn print(output: &mut Executable, before: Value, arguments: &[Value]) -> Value {
+    // Arguments that no conversion can print are evaluated and ignored.
+    let (mut layout, mut values): (Vec<_>, Vec<_>) =
+        arguments.iter().map_while(|&value| Some((describe(value.ty())?, value))).unzip();
+    values.insert(0, Value::u32(output.printf_calls.len() as u32));
+    output.printf_calls.push(layout.iter().copied().skip(1).collect());
+    layout.insert(0, PrintfArgument { kind: PrintfKind::Integer, bytes: 4, lanes: 1 });
+    write_record(before, &layout, &values)
 }
 
 fn describe(ty: Type) -> Option<PrintfArgument> {
@@ -36,9 +40,9 @@ fn describe(ty: Type) -> Option<PrintfArgument> {
     Some(PrintfArgument { kind, bytes: (ty.bits().min(64) / 8) as u8, lanes: ty.lanes() as u8 })
 }
 
-fn write_record(call: Value, layout: &[PrintfArgument], values: &[Value]) {
+fn write_record(before: Value, layout: &[PrintfArgument], values: &[Value]) -> Value {
     let size = Value::u32(layout.iter().map(|field| field.stored_bytes()).sum());
-    let (head, rest) = Builder::cut_before(call);
+    let (head, rest) = Builder::cut_before(before);
     let [reserve, write, overflow] = [(); 3].map(|()| head.new_block());
 
     let buffer = read_parameter(&head, Parameter::PrintfBuffer, 0, Type::pointer(Space::Global));
@@ -63,7 +67,7 @@ fn write_record(call: Value, layout: &[PrintfArgument], values: &[Value]) {
     overflow.atomic(AtomicOp::LLVMAtomicRMWBinOpUMin, overflow.offset(buffer, Value::u32(8)), start, RELAXED);
     overflow.jump(rest);
 
-    let (success, failure) = (call.ty().constant(0), call.ty().constant(-1));
+    let (success, failure) = (Value::u32(0), Value::u32(u32::MAX));
     let results = [(failure, head.block()), (success, write.block()), (failure, overflow.block())];
-    call.replace(Builder::before(call).phi(call.ty(), &results));
+    Builder::before(before).phi(Type::int(32), &results)
 }

@@ -1,5 +1,6 @@
 //! The passes, one to a file. `pipeline.rs` has their order.
 
+pub mod check_bounds;
 pub mod coarsen;
 pub mod expand_atomics;
 pub mod find_effects;

@@ -77,6 +77,7 @@ fn slot(kernel: &Kernel, parameter: Parameter) -> Slot {
             ArgumentKind::Local { .. } | ArgumentKind::Sampler => 4,
             _ => 8,
         },
+        Parameter::Extent(_) => 16,
         Parameter::Image(..) | Parameter::Dimensions => 4,
         _ => 8,
     };

@@ -15,7 +15,6 @@ const MAX_COPIED_STRUCT_BYTES: u32 = 96;
 
 pub fn run(program: &mut Program) -> Result<()> {
     let module = program.module;
-    module.strip_debug_info();
     let kernels = module.definitions().into_iter().filter(|function| function.is_kernel());
     let mut kernels = kernels.map(|function| describe::kernel(module, function)).collect::<Result<Vec<_>>>()?;
     let constructors = take_constructors(module);

@@ -108,6 +108,9 @@ impl Device {
             sub_group_progress: *driver == Driver::Nvidia,
             images: features.unformatted_image_writes,
             read_write_images: features.unformatted_image_writes && features.unformatted_image_reads,
+            precise_filtering: !matches!(driver, Driver::Lavapipe { .. }),
+            speculates_uniform_loads: matches!(driver, Driver::Lavapipe { major: 26.. }),
+            check_bounds: false,
             push_constant_bytes: limits.push_constant_bytes.min(MOST_PUSHED_BYTES as u32),
             local_memory_bytes: limits.shared_memory_bytes,
             max_group_size: self.largest_group(),
@@ -118,7 +121,8 @@ impl Device {
     pub fn capabilities(&'static self) -> Capabilities {
         let probed = self.arithmetic.get_or_init(|| internal::probe(self));
         let fp64_denormals = self.known_fp64_denormals().unwrap_or(probed.fp64_denormals);
-        self.capabilities_with(Arithmetic { fp64_denormals, ..*probed })
+        let check_bounds = scoria_settings::get().check;
+        Capabilities { check_bounds, ..self.capabilities_with(Arithmetic { fp64_denormals, ..*probed }) }
     }
 
     /// What queries report. Of all that is probed, they depend only on fp64 denormals, which are often known.

@@ -120,6 +120,17 @@ impl Launch {
         Some(memory.address(slot)..memory.address(slot) + memory.size)
     }
 
+    /// What a buffer or local argument may reach.
+    fn extent(&self, index: usize, slot: usize) -> Range<u64> {
+        let value = number(self.value(index));
+        if let ArgumentKind::Local { .. } = self.function().signature.arguments[index].kind {
+            let start = value & u64::from(u32::MAX);
+            return start..start + (value >> 32);
+        }
+        // A pointer into no buffer of ours has no known bounds, unless it is null.
+        self.addresses(index, slot).unwrap_or(if value == 0 { 0..0 } else { 0..u64::MAX })
+    }
+
     /// The value of a buffer or pipe argument.
     pub fn pointer(&self, index: usize, slot: usize) -> u64 {
         let base = self.arguments.memories[index].as_ref().map_or(0, |memory| memory.address(slot));
@@ -174,6 +185,11 @@ impl Launch {
                     }
                 }
             }
+            Parameter::Extent(index) => {
+                let extent = self.extent(index as usize, slot);
+                put(&mut bytes[..8], extent.start);
+                put(&mut bytes[8..], extent.end - extent.start);
+            }
             Parameter::Image(index, property) => {
                 let image = self.arguments.memories[index as usize].as_ref().and_then(|memory| memory.image());
                 put(bytes, image.map_or(0, |image| image.geometry.property(property)));
@@ -193,7 +209,7 @@ impl Launch {
         let bindings = self.bind(encoder, &shader.code.descriptors, &mut accesses)?;
         let printed = self.printf.as_ref().map(|output| output.open(encoder)).transpose()?;
         accesses.extend(printed.map(|buffer| buffer.access(true)));
-        encoder.commands.prepare_dispatches(&accesses);
+        encoder.commands.prepare_dispatches(&accesses, false);
 
         let (slot, printf) = (encoder.slot, printed.map_or(0, |buffer| buffer.address));
         let supply =
