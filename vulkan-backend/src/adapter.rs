@@ -244,7 +244,7 @@ impl Limits {
             // NVIDIA reports about 4 GiB, but allocates more. Elsewhere a block's padding must fit the limit too.
             allocation_bytes: match driver {
                 Driver::Nvidia => memory_bytes,
-                _ => v11.max_memory_allocation_size.saturating_sub(1 << 20).min(memory_bytes),
+                _ => v11.max_memory_allocation_size.saturating_sub(4 << 20).min(memory_bytes),
             },
             push_constant_bytes: core.max_push_constants_size,
             shared_memory_bytes: core.max_compute_shared_memory_size,

@@ -73,7 +73,12 @@ impl Block {
         if needs.memory_type_bits >> memory_type & 1 == 0 {
             return Err(Error::OutOfDeviceMemory);
         }
-        block.back(vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type))?;
+        let mut dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(block.region.buffer);
+        let mut info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type);
+        if std::env::var_os("SCORIA_XD").is_some() {
+            info = info.push_next(&mut dedicated);
+        }
+        block.back(info)?;
         if !device.adapter.physical.memory_flags(memory_type).contains(MAPPABLE) {
             block.host = OnceLock::from(0);
         }

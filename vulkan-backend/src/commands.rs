@@ -6,7 +6,7 @@
 use ash::vk::{self, AccessFlags as Memory, PipelineStageFlags as Stages};
 
 use crate::hazards::{Barrier, Planner, Stage};
-use crate::{Access, Binding, Device, Image, Pipeline, Region, Result};
+use crate::{Access, Binding, Device, Driver, Image, Pipeline, Region, Result, Stamps};
 
 const GENERAL: vk::ImageLayout = vk::ImageLayout::GENERAL;
 const COMPUTE: vk::PipelineBindPoint = vk::PipelineBindPoint::COMPUTE;
@@ -27,17 +27,16 @@ pub struct Texels {
 pub struct Commands {
     device: &'static Device,
     pub(crate) raw: vk::CommandBuffer,
-    planner: Planner,
+    pub(crate) planner: Planner,
     bound: vk::Pipeline,
     descriptor_pools: Vec<vk::DescriptorPool>,
-    queries: vk::QueryPool,
-    stamps: u32,
+    pub(crate) stamps: Option<Stamps>,
+    /// Whether all so far are dispatches that write only the device's own memory.
+    is_all_dispatches: bool,
+    last_is_dispatch: bool,
 }
 
 impl Commands {
-    /// How many timestamps one batch can hold.
-    pub const MOST_STAMPS: u32 = 256;
-
     pub(crate) fn allocate(
         device: &'static Device,
         pool: vk::CommandPool,
@@ -51,8 +50,9 @@ impl Commands {
             planner: Planner::default(),
             bound: vk::Pipeline::null(),
             descriptor_pools: Vec::new(),
-            queries: vk::QueryPool::null(),
-            stamps: 0,
+            stamps: None,
+            is_all_dispatches: true,
+            last_is_dispatch: false,
         })
     }
 
@@ -64,35 +64,28 @@ impl Commands {
         unsafe { self.device.raw.begin_command_buffer(self.raw, &info) }?;
         self.destroy_descriptor_pools();
         self.bound = vk::Pipeline::null();
-        self.stamps = 0;
+        (self.is_all_dispatches, self.last_is_dispatch) = (true, false);
         Ok(())
     }
 
-    /// Ends a batch: once its writes are visible to the host and to later batches, `flag` becomes `value`.
+    /// Ends a batch. If `flag` becomes `value`, the batch's writes are visible to the host by then.
     pub(crate) fn end_batch(&mut self, flag: Region, value: u32) -> Result<()> {
-        static MODE: std::sync::OnceLock<u32> = std::sync::OnceLock::new();
-        let mode = *MODE.get_or_init(|| std::env::var("SCORIA_XF").map_or(0, |mode| mode.parse().unwrap()));
-        self.record_barrier(Barrier::Full, true);
-        self.planner.pass(Barrier::Full);
+        self.copy_stamps();
+        // On NVIDIA, a barrier for the host costs 2 µs and adds nothing: the host reaches device memory through the
+        // device's last cache, and a semaphore follows earlier writes to host memory. The flag then beats the
+        // semaphore only after dispatches.
+        let is_nvidia = self.device.adapter.driver == Driver::Nvidia;
+        let is_quick = is_nvidia && self.is_all_dispatches;
+        // The flag has only the low half of a batch's number, so it must never fall far behind.
+        let is_flagged = !is_nvidia || is_quick || value.is_multiple_of(1 << 20);
+        if is_flagged {
+            self.record_barrier(Barrier::Full, !is_quick);
+            self.planner.pass(Barrier::Full);
+        }
         // SAFETY: see the module's comment. The flag lasts as long as the device.
         unsafe {
-            match mode {
-                0 => self.device.raw.cmd_fill_buffer(self.raw, flag.buffer, flag.offset, 4, value),
-                1 => self.device.raw.cmd_update_buffer(self.raw, flag.buffer, flag.offset, &value.to_ne_bytes()),
-                2 => self.device.marker.cmd_write_buffer_marker(
-                    self.raw,
-                    Stages::BOTTOM_OF_PIPE,
-                    flag.buffer,
-                    flag.offset,
-                    value,
-                ),
-                _ => self.device.marker.cmd_write_buffer_marker(
-                    self.raw,
-                    Stages::TRANSFER,
-                    flag.buffer,
-                    flag.offset,
-                    value,
-                ),
+            if is_flagged {
+                self.device.raw.cmd_update_buffer(self.raw, flag.buffer, flag.offset, &value.to_ne_bytes());
             }
             Ok(self.device.raw.end_command_buffer(self.raw)?)
         }
@@ -105,6 +98,8 @@ impl Commands {
     }
 
     fn admit(&mut self, stage: Stage, accesses: &[Access]) {
+        self.last_is_dispatch = stage == Stage::Compute;
+        self.is_all_dispatches &= self.last_is_dispatch;
         if let Some(barrier) = self.planner.admit(stage, accesses) {
             self.record_barrier(barrier, false);
         }
@@ -211,8 +206,14 @@ impl Commands {
     }
 
     /// Announces what the following dispatches touch. They may run side by side.
-    pub fn prepare_dispatches(&mut self, accesses: &[Access]) {
+    pub fn prepare_dispatches(&mut self, accesses: &[Access], writes_pinned: bool) {
+        self.is_all_dispatches &= !writes_pinned;
         self.admit(Stage::Compute, accesses);
+    }
+
+    /// Whether the last command was a dispatch. Going from those to a GPU's copy engine takes microseconds.
+    pub fn follows_dispatch(&self) -> bool {
+        self.last_is_dispatch
     }
 
     /// Selects the pipeline for the following dispatches, with a value for each of its descriptors.
@@ -289,36 +290,33 @@ impl Commands {
         unsafe { self.device.raw.cmd_execute_commands(self.raw, &[recording.commands.raw]) };
     }
 
-    pub fn stamp_count(&self) -> u32 {
-        self.stamps
+    /// How many more timestamps the batch can take.
+    pub fn stamp_room(&self) -> u32 {
+        Stamps::MOST - self.stamps.as_ref().map_or(0, |stamps| stamps.count)
     }
 
     /// Notes the device's time when all earlier commands have ended. Returns the timestamp's index.
     pub fn stamp(&mut self) -> Result<usize> {
-        assert!(self.stamps < Self::MOST_STAMPS, "a batch has room for its timestamps");
-        let raw = &self.device.raw;
+        assert!(self.stamp_room() > 0, "a batch has room for its timestamps");
+        self.is_all_dispatches = false;
+        let stamps = self.stamps.take().map_or_else(|| Stamps::new(self.device), Ok)?;
+        let stamps = self.stamps.insert(stamps);
         // SAFETY: see the module's comment. The last batch that used this query has ended.
         unsafe {
-            if self.queries == vk::QueryPool::null() {
-                let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP);
-                self.queries = raw.create_query_pool(&info.query_count(Self::MOST_STAMPS), None)?;
-            }
-            raw.reset_query_pool(self.queries, self.stamps, 1);
-            raw.cmd_write_timestamp(self.raw, Stages::BOTTOM_OF_PIPE, self.queries, self.stamps);
+            self.device.raw.reset_query_pool(stamps.pool(), stamps.count, 1);
+            self.device.raw.cmd_write_timestamp(self.raw, Stages::BOTTOM_OF_PIPE, stamps.pool(), stamps.count);
         }
-        self.stamps += 1;
-        Ok(self.stamps as usize - 1)
+        stamps.count += 1;
+        Ok(stamps.count as usize - 1)
     }
 
-    /// Writes the timestamps so far as 64-bit tick counts. Asking the driver for them instead stalls lavapipe's queue.
-    pub fn copy_stamps(&mut self, to: Region) {
-        let to = to.part(0, 8 * u64::from(self.stamps));
-        self.admit(Stage::Transfer, &[to.access(true)]);
-        let (raw, flags) = (&self.device.raw, vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
-        // SAFETY: see the module's comment.
-        unsafe {
-            raw.cmd_copy_query_pool_results(self.raw, self.queries, 0, self.stamps, to.buffer, to.offset, 8, flags)
+    fn copy_stamps(&mut self) {
+        let Some((stamps, to)) = self.stamps.as_ref().and_then(|stamps| Some((stamps, stamps.copy_target()?))) else {
+            return;
         };
+        let (raw, flags) = (&self.device.raw, vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
+        // SAFETY: see the module's comment. Nothing else uses the target.
+        unsafe { raw.cmd_copy_query_pool_results(self.raw, stamps.pool(), 0, stamps.count, to.buffer, 0, 8, flags) };
     }
 }
 

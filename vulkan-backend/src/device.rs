@@ -9,10 +9,11 @@ use std::time::Duration;
 use ash::{ext, khr, vk};
 use parking_lot::{Mutex, RwLock};
 
+use crate::stamps::Queries;
 use crate::{Adapter, Commands, Driver, Error, Region, Result, Stream, Timeline};
 
 /// Enabled wherever they exist.
-const EXTENSIONS: [&CStr; 9] = [
+const EXTENSIONS: [&CStr; 8] = [
     ext::external_memory_host::NAME,
     ext::shader_atomic_float::NAME,
     ext::subgroup_size_control::NAME,
@@ -21,7 +22,6 @@ const EXTENSIONS: [&CStr; 9] = [
     khr::shader_integer_dot_product::NAME,
     khr::shader_maximal_reconvergence::NAME,
     khr::workgroup_memory_explicit_layout::NAME,
-    ash::amd::buffer_marker::NAME,
 ];
 
 /// How long [`Device::run_aside`] polls before it sleeps.
@@ -33,7 +33,7 @@ pub struct Device {
     pub(crate) raw: ash::Device,
     pub(crate) push_descriptors: khr::push_descriptor::Device,
     pub(crate) host_import: ext::external_memory_host::Device,
-    pub(crate) marker: ash::amd::buffer_marker::Device,
+    pub(crate) spare_queries: Mutex<Vec<Queries>>,
     /// Pinned host memory, by its first host address.
     pub(crate) pinned: RwLock<BTreeMap<usize, Region>>,
     /// How many blocks have gone back to the driver, with whatever they held.
@@ -59,7 +59,7 @@ impl Device {
             adapter,
             push_descriptors: khr::push_descriptor::Device::new(instance, &raw),
             host_import: ext::external_memory_host::Device::new(instance, &raw),
-            marker: ash::amd::buffer_marker::Device::new(instance, &raw),
+            spare_queries: Mutex::default(),
             pinned: RwLock::default(),
             freed_blocks: AtomicU64::new(0),
             timelines: RwLock::default(),
@@ -91,7 +91,7 @@ impl Device {
         // SAFETY: the caller's promise.
         let recorded = record(unsafe { stream.commands() }?);
         // A batch that failed halfway must still run before its resources go, and must not wait for the next one.
-        let serial = stream.submit()?;
+        let (serial, _) = stream.submit()?;
         if recorded.is_err() {
             stream.timeline().wait(serial, Duration::ZERO)?;
         }

@@ -15,6 +15,7 @@ mod image;
 mod instance;
 mod pipeline;
 mod pool;
+mod stamps;
 mod stream;
 
 pub use adapter::{Adapter, Driver, Features, FormatUses, Kind, Limits};
@@ -28,4 +29,5 @@ pub use image::{Image, ImageDescription, Shape, TexelView};
 pub use instance::{Rejected, adapters};
 pub use pipeline::{Binding, BindingKind, Pipeline, PipelineDescription};
 pub use pool::{Allocation, Placement, Pool};
+pub use stamps::Stamps;
 pub use stream::{Stream, Timeline};

@@ -16,6 +16,8 @@ use crate::{Device, Error, Region, Result};
 
 /// Every allocation is aligned to this, which also satisfies any device's texel buffers.
 const GRANULE: u64 = 256;
+/// A block is whole pages of this size, so that a GPU can map it with the fewest.
+const LARGE_PAGE: u64 = 2 << 20;
 /// Shared blocks double in size from the first to the largest.
 const FIRST_BLOCK: u64 = 2 << 20;
 const LARGEST_BLOCK: u64 = 128 << 20;
@@ -159,9 +161,13 @@ impl Pool {
     }
 
     fn create(&self, class: Class, size: u64) -> Result<Block> {
-        let (device, size) = (self.device, size.next_multiple_of(64 << 10));
+        let (device, size) = (self.device, size.next_multiple_of(LARGE_PAGE));
         match class {
             Class::Images { memory_type } => Block::for_images(device, memory_type, size),
+            Class::Buffers(Placement::Device) if size >= 32 << 20 && std::env::var_os("SCORIA_XM").is_some() => {
+                let local = device.adapter.physical.memory_type(u32::MAX, vk::MemoryPropertyFlags::DEVICE_LOCAL);
+                Block::for_buffers(device, local.unwrap(), size)
+            }
             Class::Buffers(Placement::Device) => Block::for_buffers(device, device.adapter.device_memory, size),
             Class::Buffers(Placement::Host) => Block::for_buffers(device, device.adapter.host_memory, size)?.pin(),
             Class::Buffers(Placement::Shared) => {

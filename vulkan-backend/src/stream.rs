@@ -1,8 +1,7 @@
 //! Submission, and waiting for it.
 //!
-//! Batches are numbered from 1, and each ends with a full barrier, so they complete in order. A batch reports its end
-//! twice: it writes its number to a word of host memory, which is the quickest thing to poll, and it signals a
-//! timeline semaphore, on which a thread can sleep.
+//! Batches are numbered from 1, and complete in order. Each signals a timeline semaphore, on which a thread can sleep.
+//! Where that is quicker to see, it first writes its number to a word of host memory.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
@@ -12,7 +11,8 @@ use ash::vk;
 use parking_lot::Mutex;
 
 use crate::block::Block;
-use crate::{Commands, Device, Error, Kind, Result};
+use crate::hazards::Barrier;
+use crate::{Commands, Device, Error, Kind, Result, Stamps};
 
 /// A sleeping wait wakes this often to see whether another thread found the device lost.
 const LONGEST_SLEEP: Duration = Duration::from_millis(250);
@@ -49,7 +49,7 @@ impl Timeline {
         Ok(timeline)
     }
 
-    /// The last batch that has ended. Its writes are visible to the caller.
+    /// The last batch that is known to have ended, without asking the driver. Its writes are visible to the caller.
     pub fn reached(&self) -> u64 {
         let seen = self.seen.load(Ordering::Acquire);
         let ahead = self.flag.load(Ordering::Acquire).wrapping_sub(seen as u32).cast_signed();
@@ -75,8 +75,10 @@ impl Timeline {
         if serial == u64::MAX {
             return Err(self.device.lose());
         }
-        self.confirmed.fetch_max(serial, Ordering::AcqRel);
-        self.seen.fetch_max(serial, Ordering::AcqRel);
+        if serial > self.confirmed.load(Ordering::Acquire) {
+            self.seen.fetch_max(serial, Ordering::AcqRel);
+            self.confirmed.fetch_max(serial, Ordering::AcqRel);
+        }
         Ok(())
     }
 
@@ -86,7 +88,7 @@ impl Timeline {
         let started = Instant::now();
         // A CPU device needs the core that polling would take.
         let busy = if self.device.adapter.kind == Kind::Cpu { Duration::ZERO } else { BUSY_POLL };
-        while self.reached() < serial {
+        while self.reached() < serial && self.poll()? < serial {
             let waited = started.elapsed();
             if waited >= spin {
                 while !self.sleep(serial, LONGEST_SLEEP)? {}
@@ -115,8 +117,8 @@ impl Timeline {
     /// Waits the moment that may pass between a batch's two reports. A lost device has nothing to wait for.
     pub(crate) fn confirm(&self, serial: u64) {
         let is_confirmed = || self.confirmed.load(Ordering::Acquire) >= serial;
-        if !is_confirmed() && self.poll().is_ok() {
-            while !is_confirmed() && self.sleep(serial, LONGEST_SLEEP).is_ok() {}
+        while !is_confirmed() && self.poll().is_ok() && !is_confirmed() {
+            std::thread::yield_now();
         }
     }
 }
@@ -131,13 +133,15 @@ pub struct Stream {
     /// With the batches that they held, oldest first.
     used: VecDeque<(u64, Commands)>,
     submitted: u64,
+    /// Whether the open batch is empty, and its planner holds only what the last batch left unordered.
+    is_fresh: bool,
 }
 
 impl Stream {
     pub(crate) fn new(device: &'static Device, queue: &'static Mutex<vk::Queue>) -> Result<Self> {
         let flags = vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER | vk::CommandPoolCreateFlags::TRANSIENT;
         let (timeline, pool) = (Timeline::new(device)?, device.command_pool(flags)?);
-        Ok(Self { device, queue, timeline, pool, open: None, used: VecDeque::new(), submitted: 0 })
+        Ok(Self { device, queue, timeline, pool, open: None, used: VecDeque::new(), submitted: 0, is_fresh: true })
     }
 
     pub fn timeline(&self) -> &'static Timeline {
@@ -154,7 +158,12 @@ impl Stream {
     /// # Safety
     /// Everything that the recorded commands name, by handle or by address, stays alive until the batch has ended.
     pub unsafe fn commands(&mut self) -> Result<&mut Commands> {
-        self.open()
+        let is_idle = std::mem::take(&mut self.is_fresh) && self.timeline.reached() == self.submitted;
+        let commands = self.open()?;
+        if is_idle {
+            commands.planner.pass(Barrier::Full);
+        }
+        Ok(commands)
     }
 
     /// Opens the next batch ahead of need, which is best done while the device is busy.
@@ -165,7 +174,7 @@ impl Stream {
     fn open(&mut self) -> Result<&mut Commands> {
         self.device.check()?;
         if self.open.is_none() {
-            let reached = self.timeline.reached();
+            let reached = self.timeline.poll()?;
             let mut commands = match self.used.pop_front_if(|(serial, _)| *serial < reached) {
                 Some((serial, commands)) => {
                     self.timeline.confirm(serial);
@@ -174,27 +183,32 @@ impl Stream {
                 None => Commands::allocate(self.device, self.pool, vk::CommandBufferLevel::PRIMARY)?,
             };
             commands.begin(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)?;
+            if let Some((_, last)) = self.used.back_mut() {
+                std::mem::swap(&mut commands.planner, &mut last.planner);
+            }
             self.open = Some(commands);
         }
         Ok(self.open.as_mut().expect("a batch was just opened"))
     }
 
-    /// Submits the open batch and returns its number. Since a batch cannot be dropped, failure loses the device.
-    pub fn submit(&mut self) -> Result<u64> {
+    /// Submits the open batch and returns its number and its timestamps. Since a batch cannot be dropped, failure
+    /// loses the device.
+    pub fn submit(&mut self) -> Result<(u64, Option<Stamps>)> {
         self.try_submit().map_err(|_| self.device.lose())
     }
 
-    fn try_submit(&mut self) -> Result<u64> {
+    fn try_submit(&mut self) -> Result<(u64, Option<Stamps>)> {
         let (serial, timeline) = (self.submitted + 1, self.timeline);
         let commands = self.open()?;
         commands.end_batch(timeline.flag_memory.region, serial as u32)?;
+        let stamps = commands.stamps.take();
         let (buffers, semaphores, values) = ([commands.raw], [timeline.semaphore], [serial]);
         let mut signal = vk::TimelineSemaphoreSubmitInfo::default().signal_semaphore_values(&values);
         let info = vk::SubmitInfo::default().command_buffers(&buffers).signal_semaphores(&semaphores);
         // SAFETY: the queue is locked, and `commands` made its caller promise for the batch's resources.
         unsafe { self.device.raw.queue_submit(*self.queue.lock(), &[info.push_next(&mut signal)], vk::Fence::null()) }?;
         self.used.extend(self.open.take().map(|commands| (serial, commands)));
-        self.submitted = serial;
-        Ok(serial)
+        (self.submitted, self.is_fresh) = (serial, true);
+        Ok((serial, stamps))
     }
 }

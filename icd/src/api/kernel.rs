@@ -14,7 +14,7 @@ use crate::core::handle::{Handle, Object, Shared};
 use crate::core::kernel::{Kernel, number};
 use crate::core::memory::{Memory, Role};
 use crate::core::module::Function;
-use crate::core::program::Program;
+use crate::core::program::{Program, Source};
 use crate::core::sampler::Sampler;
 
 #[entry_point(clCreateKernel)]
@@ -175,6 +175,9 @@ fn get_info(kernel: &Handle<Kernel>, name: u32, query: Query) -> Result<()> {
 fn get_argument_info(kernel: &Handle<Kernel>, index: u32, name: u32, query: Query) -> Result<()> {
     let kind = kernel.argument_kind(index)?;
     let argument = &kernel.function().signature.arguments[index as usize];
+    let was_asked_for = kernel.program.module()?.options.front_end.iter().any(|option| option == "-cl-kernel-arg-info");
+    let is_withheld = matches!(kernel.program.source, Source::Text(_)) && !was_asked_for;
+    ensure(!is_withheld, cl::CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info")?;
     ensure(
         !argument.name.is_empty(),
         cl::CL_KERNEL_ARG_INFO_NOT_AVAILABLE,

@@ -24,7 +24,7 @@ const LARGEST_PIECE: u64 = 2 << 20;
 /// Another thread is worth waking for this much.
 const BYTES_PER_THREAD: u64 = 2 << 20;
 /// Up to this size, writing straight across the bus beats staging.
-const LARGEST_DIRECT_WRITE: u64 = 8 << 20;
+const LARGEST_DIRECT_WRITE: u64 = 32 << 20;
 
 /// Moves a box between the host and memory that no unfinished command conflicts with.
 pub fn transfer(
@@ -36,7 +36,8 @@ pub fn transfer(
     direction: Direction,
 ) -> Result<()> {
     let pinned = transfer::pinned(engine, host, extent).filter(|_| !direction.is_quick_in_place(extent));
-    let is_direct_write = direction == Direction::ToDevice && extent.volume() <= LARGEST_DIRECT_WRITE;
+    let is_direct_write = direction == Direction::ToDevice
+        && (extent.volume() <= LARGEST_DIRECT_WRITE || std::env::var_os("SCORIA_XW").is_some());
     if (engine.unified || is_direct_write && pinned.is_none() && body.is_cheap_to_map())
         && let Some(device) = body.host(spot)
     {

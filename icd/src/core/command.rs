@@ -60,6 +60,11 @@ pub trait Command: Send + Sync + 'static {
     /// Learns the batch that it completes with, once its effects are accounted for.
     fn issued(&self, _serial: u64) {}
 
+    /// Whether the application can tell no more of it once it has been encoded, so that a blocking call may return.
+    fn is_captured(&self, _engine: &Engine) -> bool {
+        false
+    }
+
     /// Whether one encoding would serve as well as a new one each time.
     fn is_replayable(&self) -> bool {
         true
@@ -211,6 +216,6 @@ impl Encoder<'_> {
 
     /// Whether a command may take two timestamps, leaving room for its event's.
     pub fn can_time(&self) -> bool {
-        self.serial.is_some() && self.commands.stamp_count() + 4 <= Commands::MOST_STAMPS
+        self.serial.is_some() && self.commands.stamp_room() >= 4
     }
 }

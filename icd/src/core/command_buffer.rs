@@ -82,7 +82,11 @@ impl CommandBuffer {
 
 impl Sequence {
     fn encode(&self, encoder: &mut Encoder) -> Result<()> {
-        self.commands.iter().try_for_each(|command| command.encode(encoder))
+        self.commands.iter().try_for_each(|command| {
+            // Each command must see the versions that the earlier ones leave.
+            encoder.serial.iter().for_each(|&serial| encoder.engine.account(encoder.slot, &**command, serial));
+            command.encode(encoder)
+        })
     }
 
     fn record(&self, &Encoder { engine, slot, .. }: &Encoder) -> Result<(Recording, Batch)> {

@@ -14,6 +14,8 @@ use super::memory::{Memory, Place};
 /// From this many rows or bytes on, a GPU copies them with a kernel.
 const MANY_ROWS: u64 = 16;
 const MANY_BYTES: u64 = 256 << 10;
+/// Up to this many, a copy after a dispatch is done sooner by another than by a change of engine.
+const FEW_BYTES: u64 = 16 << 10;
 /// A copy that has to go through temporary memory does so in pieces of this size.
 pub const DETOUR_BYTES: u64 = 16 << 20;
 /// For estimates: about what a small GPU copies in a nanosecond.
@@ -93,14 +95,13 @@ fn copy_linear(encoder: &mut Encoder, from: (Region, Layout), to: (Region, Layou
     let has_gaps = !from.1.is_packed(extent) || !to.1.is_packed(extent);
     // A copy engine is the better at crossing the bus, and at bytes that a kernel would take one by one.
     let is_aligned = (source.address | target.address | source.size).is_multiple_of(4);
-    let is_suited =
-        suits_kernel(extent, has_gaps) && (has_gaps || is_aligned && !source.is_pinned && !target.is_pinned);
+    let is_local = !source.is_pinned && !target.is_pinned;
+    let is_suited = suits_kernel(extent, has_gaps) && (has_gaps || is_aligned && is_local)
+        || is_aligned && extent.volume() <= FEW_BYTES && encoder.commands.follows_dispatch();
     if let Some(kernels) = encoder.engine.copier.kernels().filter(|_| is_suited) {
-        if has_gaps {
-            return kernels.copy(encoder, from.1.shifted(from.0.address), to.1.shifted(to.0.address), extent);
-        }
         let line = Extent::line(source.size);
-        kernels.copy(encoder, Layout::packed(source.address, line), Layout::packed(target.address, line), line)?;
+        let (layouts, extent) = if has_gaps { ([from.1, to.1], extent) } else { ([Layout::packed(0, line); 2], line) };
+        kernels.copy(encoder, [source, target], layouts, extent)?;
     } else if !has_gaps {
         encoder.commands.copy(source, target);
     } else {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use scoria_vulkan::{self as vulkan, Allocation, Commands, Placement, Pool, Stream, Timeline};
+use scoria_vulkan::{self as vulkan, Allocation, Commands, Placement, Pool, Stamps, Stream, Timeline};
 use smallvec::SmallVec;
 
 use super::clock::{self, DeviceClock};
@@ -74,7 +74,7 @@ struct Submitted {
     serial: u64,
     at: u64,
     batch: Batch,
-    stamps: Option<Allocation>,
+    stamps: Option<Stamps>,
 }
 
 impl Engine {
@@ -183,7 +183,7 @@ impl Engine {
                 let stamp = encoder.commands.stamp()?;
                 encoder.batch.on_finish(move |times| event.ended(times.stamps[stamp]));
             }
-            let is_out_of_stamps = encoder.commands.stamp_count() + 4 > Commands::MOST_STAMPS;
+            let is_out_of_stamps = !encoder.can_time();
             if !is_last || is_out_of_stamps || recorder.is_full() {
                 recorder.doublings = (recorder.doublings + 1).min(MOST_DOUBLINGS);
                 self.submit(recorder)?;
@@ -204,18 +204,15 @@ impl Engine {
         if scoria_settings::get().lose_device.is_some_and(|fatal| serial == fatal.into()) {
             self.vulkan.lose();
         }
-        let commands = self.encoder(recorder, 0, 0)?.commands;
-        let mut stamps = None;
-        if commands.stamp_count() > 0 {
-            let size = 8 * u64::from(commands.stamp_count());
-            commands.copy_stamps(stamps.insert(self.scratch.allocate(Placement::Host, size)?).region());
-        }
-        let at = if stamps.is_some() { clock::now() } else { 0 };
+        let at = if recorder.batch.finishers.is_empty() { 0 } else { clock::now() };
+        // Whoever sees the batch end must find it here.
+        let mut in_flight = self.in_flight.lock();
+        let (_, stamps) = trace::span("submit", || recorder.stream.submit())?;
+        in_flight.push_back(Submitted { serial, at, batch: std::mem::take(&mut recorder.batch), stamps });
+        drop(in_flight);
         recorder.commands = 0;
         recorder.results.clear();
         recorder.host_accesses.forget(self.retired());
-        self.in_flight.lock().push_back(Submitted { serial, at, batch: std::mem::take(&mut recorder.batch), stamps });
-        trace::span("submit", || recorder.stream.submit())?;
         self.submitted.store(serial, Ordering::Release);
         self.has_new_batches.store(true, Ordering::Relaxed);
         Ok(())
@@ -270,11 +267,8 @@ impl Engine {
     /// Whether batch `serial` has retired. Asking sends it on its way.
     pub fn poll(&'static self, serial: u64) -> Result<bool> {
         if serial > self.retired() {
-            self.vulkan.check()?;
             self.flush(serial)?;
-            if self.timeline.reached() < serial {
-                self.timeline.poll()?;
-            }
+            self.timeline.poll()?;
             self.retire();
         }
         Ok(serial <= self.retired())
@@ -291,7 +285,8 @@ impl Engine {
 
     /// Whether the device is done with batch `serial`, retired or not.
     pub fn has_ended(&self, serial: u64) -> bool {
-        serial <= self.retired() || serial <= self.timeline.reached()
+        let is_submitted = || serial <= self.submitted.load(Ordering::Acquire);
+        serial <= self.retired() || is_submitted() && self.timeline.poll().is_ok_and(|reached| serial <= reached)
     }
 
     fn retire(&self) {
@@ -301,7 +296,7 @@ impl Engine {
         let clock = &mut *self.clock.lock();
         let next = || self.in_flight.lock().pop_front_if(|batch| batch.serial <= reached);
         while let Some(mut submitted) = next() {
-            let mut stamps = submitted.stamps.as_ref().map_or(Vec::new(), read_words);
+            let mut stamps = submitted.stamps.as_ref().map_or(Vec::new(), Stamps::read);
             if !stamps.is_empty() {
                 clock.convert(&mut stamps, submitted.at, clock::now());
             }
@@ -318,6 +313,7 @@ impl Engine {
             return Ok(());
         }
         self.has_new_batches.store(false, Ordering::Relaxed);
+        self.timeline.poll()?;
         self.retire();
         let in_flight = self.in_flight.lock();
         let bytes: u64 = in_flight.iter().map(|submitted| submitted.batch.bytes).sum();
@@ -330,7 +326,9 @@ impl Engine {
 
     /// Lets submitted work end, within reason, because the process is about to.
     pub fn come_to_rest(&self, patience: Duration) {
-        if self.timeline.sleep(self.submitted.load(Ordering::Acquire), patience).is_ok() {
+        let is_alive = self.timeline.sleep(self.submitted.load(Ordering::Acquire), patience).is_ok();
+        // The exit may come from a callback or a signal handler, on a thread that holds these.
+        if is_alive && !self.clock.is_locked() && !self.in_flight.is_locked() {
             self.retire();
         }
     }
@@ -380,15 +378,6 @@ impl Recorder {
             || self.batch.nanos >= FIRST_BATCH_NANOS << (2 * self.doublings).min(MOST_DOUBLINGS)
             || self.batch.bytes >= MOST_BATCH_BYTES
     }
-}
-
-/// The contents of pinned memory that the device has finished writing, as 64-bit words.
-pub fn read_words(allocation: &Allocation) -> Vec<u64> {
-    let words = allocation.region().size as usize / 8;
-    // SAFETY: the allocation is aligned and this long.
-    allocation
-        .host()
-        .map_or(Vec::new(), |host| unsafe { std::slice::from_raw_parts(host.as_ptr().cast(), words) }.into())
 }
 
 /// Stands on the device for a command that the host did ahead of its turn.

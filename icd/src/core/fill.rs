@@ -69,8 +69,9 @@ fn fill(encoder: &mut Encoder, region: Region, pattern: &[u8]) -> Result<()> {
         encoder.write(region.part(0, done), &pattern.repeat(done as usize / pattern.len()))?;
         if let Some(kernels) = encoder.engine.copier.kernels().filter(|_| region.size >= 2 * SEED_BYTES) {
             let repeats = Extent([SEED_BYTES, region.size / SEED_BYTES - 1, 1]);
-            let seed = Layout { offset: region.address, row: 0, slice: 0 };
-            kernels.copy(encoder, seed, Layout::packed(region.address + SEED_BYTES, repeats), repeats)?;
+            let regions = [region.part(0, SEED_BYTES), region.part(SEED_BYTES, repeats.volume())];
+            let layouts = [Layout { offset: 0, row: 0, slice: 0 }, Layout::packed(0, repeats)];
+            kernels.copy(encoder, regions, layouts, repeats)?;
             done += repeats.volume();
         }
         while done < region.size {

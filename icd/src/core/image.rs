@@ -20,6 +20,8 @@ use super::layout::{Extent, HostBox, Layout, Origin};
 use super::memory::{Creation, Memory, Place, Role};
 use super::storage::{Body, Form, Spot, Storage};
 
+const NO_VERSION: u64 = u64::MAX;
+
 pub const SHAPES: [(cl::cl_mem_object_type, ImageShape); 6] = [
     (cl::CL_MEM_OBJECT_IMAGE1D, ImageShape::D1),
     (cl::CL_MEM_OBJECT_IMAGE1D_BUFFER, ImageShape::D1Buffer),
@@ -127,13 +129,20 @@ impl Image {
                 // SAFETY: a memory object drops its role, which holds the view, before its storage.
                 Ok(View::Texels(unsafe { TexelView::new(member.engine.vulkan, region, self.geometry.texel.vulkan) }?))
             }
-            _ => Ok(View::Proxy(vulkan::Image::new(&member.pool, self.geometry.description())?, u64::MAX.into())),
+            _ => Ok(View::Proxy(vulkan::Image::new(&member.pool, self.geometry.description())?, NO_VERSION.into())),
         };
         self.views[slot].get_or_init(create).as_ref().map_err(|&error| error)
     }
 
     /// Gets the image ready for a kernel. Returns its descriptor, and what the kernel touches through that.
-    pub fn bind(&self, encoder: &mut Encoder, memory: &Handle<Memory>, writes: bool) -> Result<(Binding, Access)> {
+    /// `is_aliased` says that the kernel may also write the storage in another way.
+    pub fn bind(
+        &self,
+        encoder: &mut Encoder,
+        memory: &Handle<Memory>,
+        writes: bool,
+        is_aliased: bool,
+    ) -> Result<(Binding, Access)> {
         if let (Body::Texture { image, .. }, None) = (memory.storage.body(encoder.slot), &memory.parent) {
             return Ok((image.binding(), image.access(writes)));
         }
@@ -144,8 +153,9 @@ impl Image {
             }
             View::Proxy(proxy, synchronised) => {
                 let version = memory.storage.version(encoder.engine);
+                let afterwards = if is_aliased { NO_VERSION } else { version };
                 // A recording runs at other times, so it always copies.
-                if encoder.serial.is_none() || synchronised.swap(version, Ordering::AcqRel) != version {
+                if encoder.serial.is_none() || synchronised.swap(afterwards, Ordering::AcqRel) != version {
                     let place = self.place(memory, [0; 3]);
                     copy(encoder, place.side(encoder.slot), self.whole(proxy), self.geometry.extent())?;
                 }

@@ -6,12 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use opencl_sys as cl;
 use scoria_client::Key;
 use scoria_interface::{Capabilities, Goal, Input, Options, Parameter, Request};
-use scoria_vulkan::Access;
+use scoria_vulkan::{Allocation, Region};
 use serde::{Deserialize, Serialize};
 
 use super::command::Encoder;
 use super::device::Device;
-use super::engine::{Engine, read_words};
+use super::engine::Engine;
 use super::error::{OrFail, Result, log};
 use super::grid::NdRange;
 use super::layout::{Extent, Layout};
@@ -46,10 +46,17 @@ fn build(engine: &'static Engine, source: &str, capabilities: Capabilities) -> R
     Ok(executable.kernels.into_iter().map(|kernel| Shader::new(engine, kernel.code, &kernel.arguments)).collect())
 }
 
-/// Runs a kernel whose arguments are all numbers or addresses, on a range that its group size divides.
-fn launch(encoder: &mut Encoder, shader: &Shader, range: NdRange, values: &[u64], accesses: &[Access]) -> Result<()> {
+/// Runs a kernel whose arguments are all numbers or addresses, on a range that its group size divides. It reads one
+/// region and writes the other.
+fn launch(
+    encoder: &mut Encoder,
+    shader: &Shader,
+    range: NdRange,
+    values: &[u64],
+    [from, to]: [Region; 2],
+) -> Result<()> {
     let pipeline = shader.pipeline(range.group, 0)?;
-    encoder.commands.prepare_dispatches(accesses);
+    encoder.commands.prepare_dispatches(&[from.access(false), to.access(true)], to.is_pinned);
     encoder.commands.bind(&pipeline, &[])?;
     range.parts(false).try_for_each(|part| {
         shader.dispatch(encoder, &pipeline, &range, part, &|parameter, slot| {
@@ -94,8 +101,9 @@ fn measure(device: &'static Device) -> Result<Arithmetic> {
     let bytes: Vec<u8> = operands.iter().flat_map(|operand| operand.to_le_bytes()).collect();
     let (input, output) = (engine.stage(&bytes)?, engine.stage(&vec![0; bytes.len()])?);
     let values = [input.region().address, output.region().address, PROBED_PAIRS as u64];
-    engine
-        .run_aside(|encoder| launch(encoder, &shaders[0], NdRange::SINGLE_ITEM, &values, &[Access::anywhere(true)]))?;
+    engine.run_aside(|encoder| {
+        launch(encoder, &shaders[0], NdRange::SINGLE_ITEM, &values, [input.region(), output.region()])
+    })?;
     let results = read_words(&output);
     let is_exact = |(pair, got): (&[u64], &[u64])| {
         let (a, b) = (f64::from_bits(pair[0]), f64::from_bits(pair[1]));
@@ -108,6 +116,15 @@ fn measure(device: &'static Device) -> Result<Arithmetic> {
         fp64_denormals: results[3] == operands[4] / 2,
         exact_fp64_divide_sqrt: operands[6..].chunks(2).zip(results[6..].chunks(2)).all(is_exact),
     })
+}
+
+/// The contents of pinned memory that the device has finished writing, as 64-bit words.
+fn read_words(allocation: &Allocation) -> Vec<u64> {
+    let words = allocation.region().size as usize / 8;
+    // SAFETY: the allocation is aligned and this long.
+    allocation
+        .host()
+        .map_or(Vec::new(), |host| unsafe { std::slice::from_raw_parts(host.as_ptr().cast(), words) }.into())
 }
 
 /// For each precision, an `x` and the negated, rounded `x * x`, which cancel unless `fma` is fused. Then a denormal
@@ -144,8 +161,13 @@ impl Copier {
         let build = move || {
             let capabilities = engine.device.capabilities_with(Arithmetic::default());
             let Ok(shaders) = build(engine, include_str!("copy.cl"), capabilities) else { return };
-            let widest = shaders.last().map(|shader| process::unless_exiting(|| shader.pipeline(LINE_GROUP, 0)));
-            if matches!(widest, Some(Ok(_))) {
+            // Those for single bytes are seldom needed.
+            let is_ready = |shader: &Shader| {
+                [LINE_GROUP, BOX_GROUP]
+                    .iter()
+                    .all(|&group| process::unless_exiting(|| shader.pipeline(group, 0)).is_ok())
+            };
+            if shaders[1..].iter().all(is_ready) {
                 engine.copier.kernels.get_or_init(|| CopyKernels(shaders));
             }
         };
@@ -159,20 +181,25 @@ impl Copier {
 }
 
 impl CopyKernels {
-    /// Each layout's offset is a device address.
-    pub fn copy(&self, encoder: &mut Encoder, from: Layout, to: Layout, extent: Extent) -> Result<()> {
+    /// Each box starts where its region does, and has the pitches of its layout.
+    pub fn copy(
+        &self,
+        encoder: &mut Encoder,
+        regions: [Region; 2],
+        [from, to]: [Layout; 2],
+        extent: Extent,
+    ) -> Result<()> {
+        let [source, target] = regions.map(|region| region.address);
         const UNITS: [u64; 3] = [1, 4, 16];
         let [bytes, rows, slices] = extent.0;
-        let bits = from.offset | from.row | from.slice | to.offset | to.row | to.slice | bytes;
+        let bits = source | from.row | from.slice | target | to.row | to.slice | bytes;
         let widest = UNITS.iter().rposition(|&unit| bits.is_multiple_of(unit)).unwrap_or(0);
         let [from_row, from_slice, to_row, to_slice, width] =
             [from.row, from.slice, to.row, to.slice, bytes].map(|count| count / UNITS[widest]);
-        let values = [from.offset, to.offset, from_row, from_slice, to_row, to_slice, width, rows];
+        let values = [source, target, from_row, from_slice, to_row, to_slice, width, rows];
         let group = if width >= LINE_GROUP[0].into() { LINE_GROUP } else { BOX_GROUP };
         let global = [width.next_multiple_of(group[0].into()), rows.next_multiple_of(group[1].into()), slices];
         let range = NdRange { dimensions: 3, offset: [0; 3], global, group };
-        let accesses =
-            [(from, false), (to, true)].map(|(layout, writes)| Access { range: layout.span(extent), writes });
-        launch(encoder, &self.0[widest], range, &values, &accesses)
+        launch(encoder, &self.0[widest], range, &values, regions)
     }
 }

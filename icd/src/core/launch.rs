@@ -137,6 +137,14 @@ impl Launch {
         base + number(self.value(index))
     }
 
+    /// Whether the kernel may write an argument's storage other than through that argument.
+    fn is_aliased(&self, index: usize, memory: &Memory) -> bool {
+        let others = self.arguments.memories.iter().zip(&self.function().usages).enumerate();
+        let mut written =
+            others.filter(|(other, (_, usage))| *other != index && usage.writes).flat_map(|(_, (memory, _))| memory);
+        self.untraced().writes || written.any(|other| Arc::ptr_eq(&other.storage, &memory.storage))
+    }
+
     /// Gets the images ready. Returns the descriptors, and adds what the kernel touches to `accesses`.
     fn bind(&self, encoder: &mut Encoder, descriptors: &[Descriptor], accesses: &mut Accesses) -> Result<Vec<Binding>> {
         let function = self.function();
@@ -144,7 +152,7 @@ impl Launch {
         for (index, usage) in function.usages.iter().enumerate() {
             let Some(memory) = &self.arguments.memories[index] else { continue };
             if let Some(image) = memory.image() {
-                let (binding, access) = image.bind(encoder, memory, usage.writes)?;
+                let (binding, access) = image.bind(encoder, memory, usage.writes, self.is_aliased(index, memory))?;
                 images.push((index, binding));
                 accesses.push(access);
             } else if usage.reads || usage.writes {

@@ -146,6 +146,9 @@ impl Queue {
         if let Some(serial) = self.issue_resident(command, after, Some(event))? {
             return Ok(serial);
         }
+        // A blocking write of another queue may have returned before it was done.
+        let mut after = after;
+        command.memories(&mut |memory, _| after = after.max(memory.storage.last_write(self.slot)));
         self.wait_for(after)?;
         let started = clock::now();
         let result = command.run(self.engine, self.slot);
@@ -191,7 +194,11 @@ impl Handle<Queue> {
         {
             drop(held);
             event.iter().for_each(|event| event.settle_unseen(serial));
-            if order.blocking { self.wait_for(serial) } else { self.relieve(serial) }?;
+            if order.blocking {
+                let is_unseen = serial > after && !order.wants_event && command.is_captured(self.engine);
+                self.wait_for(if is_unseen { after } else { serial })?;
+            }
+            self.relieve(serial)?;
             return Ok(event);
         }
 

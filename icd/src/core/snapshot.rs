@@ -11,11 +11,13 @@ use parking_lot::Mutex;
 use scoria_vulkan::{Allocation, Placement};
 
 use super::command::{Encoder, READS};
+use super::copy::{Side, copy};
 use super::engine::Engine;
 use super::error::Result;
+use super::internal::Copier;
 use super::layout::{Extent, HostBox, Layout, contains};
 use super::memory::{Memory, Place};
-use super::storage::{Body, Storage, host_box};
+use super::storage::{Spot, Storage, host_box};
 
 pub const LARGEST: u64 = 64 << 10;
 
@@ -46,9 +48,9 @@ impl Taken {
         let (size, serial) = (range.end - range.start, encoder.serial.unwrap_or_default());
         let bytes = Arc::new(encoder.engine.scratch.allocate(Placement::Host, size)?);
         encoder.batch.hold(&bytes);
-        if let Body::Linear(source) = storage.body(0) {
-            encoder.commands.copy(source.region().part(range.start, size), bytes.region());
-        }
+        let extent = Extent::line(size);
+        let source = storage.body(0).side(Spot::Linear(Layout::packed(range.start, extent)));
+        copy(encoder, source, Side::packed(bytes.region(), extent), extent)?;
         storage.note_use(0, READS, serial);
         Ok(Self { range, bytes, version: storage.version(encoder.engine), serial })
     }
@@ -84,7 +86,11 @@ pub fn take(encoder: &mut Encoder, place: &Place, extent: Extent) -> Result<Opti
     let mut latest = storage.snapshot.latest.lock();
     let taken = match latest.take_if(|taken| taken.serves(encoder.engine, storage, &range)) {
         Some(taken) => latest.insert(taken),
-        None => latest.insert(Taken::new(encoder, storage, range.clone())?),
+        None => {
+            // A buffer that is read again and again is worth the quickest way back.
+            latest.iter().for_each(|_| Copier::prepare(encoder.engine));
+            latest.insert(Taken::new(encoder, storage, range.clone())?)
+        }
     };
     storage.snapshot.is_wanted.store(true, Ordering::Relaxed);
     Ok(Some((taken.bytes.clone(), range.start - taken.range.start)))
@@ -96,6 +102,7 @@ pub fn refresh(encoder: &mut Encoder, memory: &Memory) -> Result<()> {
     if let Some(taken) = &mut *storage.snapshot.latest.lock()
         && taken.version != storage.version(encoder.engine)
     {
+        Copier::prepare(encoder.engine);
         *taken = Taken::new(encoder, storage, taken.range.clone())?;
         storage.snapshot.is_wanted.store(false, Ordering::Relaxed);
     }

@@ -193,6 +193,10 @@ impl Storage {
         engine.has_ended(self.replicas[slot].1.barring(writes).max(engine.untraced.barring(writes)))
     }
 
+    pub fn last_write(&self, slot: usize) -> u64 {
+        self.replicas[slot].1.barring(false)
+    }
+
     pub fn is_resident(&self, slot: usize) -> bool {
         let current = self.current.load(Ordering::Acquire);
         self.replicas[slot].0.get().is_some() && (current == 0 || current >> slot & 1 == 1)

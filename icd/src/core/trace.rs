@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 
@@ -68,7 +69,7 @@ fn append(event: std::fmt::Arguments) {
 
 extern "C" fn close() {
     if !process::is_forked()
-        && let Some(mut output) = OUTPUT.as_ref().and_then(|output| output.lock().take())
+        && let Some(mut output) = OUTPUT.as_ref().and_then(|output| output.try_lock_for(Duration::from_secs(1))?.take())
     {
         let _ = writeln!(output, "]");
     }

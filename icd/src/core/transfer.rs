@@ -188,6 +188,11 @@ impl Command for Transfer {
         }
     }
 
+    fn is_captured(&self, engine: &Engine) -> bool {
+        let is_hidden = !engine.unified && self.place.memory.host.is_none();
+        self.direction == Direction::ToDevice && is_hidden && self.dma(engine).is_none()
+    }
+
     fn run(&self, engine: &'static Engine, slot: usize) -> Result<()> {
         bulk::transfer(engine, self.place.body(slot), self.place.spot, self.host, self.extent, self.direction)
     }
