@@ -4,7 +4,7 @@
 //! [`BIAS`] plus an offset into its arena; in registers it is the offset alone, in 32 bits. Its generic form has a
 //! tag in the top two bits, which no device address has: those are canonical, so their top bits are equal.
 
-use crate::llvm::Space;
+use crate::llvm::{Space, Type};
 
 /// Keeps offset 0 apart from null without taking a byte of the arena, and preserves any alignment.
 pub const BIAS: u64 = 1 << 24;
@@ -18,6 +18,11 @@ pub fn tag(space: Space) -> Option<u64> {
         Space::Private => Some(0b10),
         _ => None,
     }
+}
+
+/// The width of the arithmetic on a pointer of this type.
+pub fn index_bits(pointer: Type) -> u32 {
+    if pointer.space().and_then(tag).is_some() { 32 } else { 64 }
 }
 
 /// clang's layout for `spir64`, with 32-bit arithmetic on offsets and 32 bits as the natural integer.

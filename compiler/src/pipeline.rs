@@ -31,6 +31,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("mark_aliases", mark_aliases::run),
     ("optimise", optimise::run),
     ("lower_copies", lower_copies::run),
+    ("separate_offsets", separate_offsets::run),
     ("coarsen", coarsen::run),
     ("merge_accesses", optimise::merge_accesses),
     // Down to what Vulkan has. Nothing from here on may bring back what was lowered.

@@ -8,7 +8,7 @@ use super::Emitter;
 use super::arenas::{Array, Offset};
 use super::lanes::{self, Lane, constant_address};
 use super::writer::{Id, Part, Scalar, U32};
-use crate::address::{BIAS, tag};
+use crate::address::{BIAS, index_bits, tag};
 use crate::error::{Error, Result};
 use crate::llvm::{Kind, Opcode, Space, Type, Value};
 use crate::passes::find_effects::READ_ONLY;
@@ -55,7 +55,7 @@ impl Emitter<'_> {
         offset.constant = offset.constant.wrapping_add(constant);
         for (index, scale) in terms {
             let parts = self.parts(index);
-            let mut term = self.resize(&parts, index.ty().bits(), if is_offset { 32 } else { 64 }, true)[0];
+            let mut term = self.resize(&parts, index.ty().bits(), index_bits(address.ty()), true)[0];
             if scale != 1 {
                 term = self.out.with_constant(Op::IMul, term, scale as u64);
             }

@@ -108,8 +108,14 @@ impl Builder {
     }
 
     /// Adds a number of bytes to a pointer.
-    pub fn offset(&self, pointer: Value, mut bytes: Value) -> Value {
-        Value(ffi!(LLVMBuildGEP2(self.0, Type::int(8).0, pointer.0, &mut bytes.0, 1, UNNAMED)))
+    pub fn offset(&self, pointer: Value, bytes: Value) -> Value {
+        self.offset_scaled(pointer, bytes, 1)
+    }
+
+    /// Adds `index` times `scale` bytes to a pointer.
+    pub fn offset_scaled(&self, pointer: Value, mut index: Value, scale: u64) -> Value {
+        let element = if scale == 1 { Type::int(8) } else { Type::int(8).array(scale) };
+        Value(ffi!(LLVMBuildGEP2(self.0, element.0, pointer.0, &mut index.0, 1, UNNAMED)))
     }
 
     pub fn alloca(&self, ty: Type) -> Value {

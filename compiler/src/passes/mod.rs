@@ -22,5 +22,6 @@ pub mod optimise;
 pub mod place_local;
 pub mod place_parameters;
 pub mod segments;
+pub mod separate_offsets;
 pub mod structure;
 pub mod wrap_kernels;

@@ -4,7 +4,7 @@
 //! looks at global variables as a whole, because local ones change behind a barrier's call.
 
 use crate::error::Result;
-use crate::llvm::{Builder, Module, Opcode, Value};
+use crate::llvm::Module;
 use crate::program::Program;
 
 /// Runs function passes. `instcombine` stands for one round of it.
@@ -35,23 +35,6 @@ pub fn run(program: &mut Program) -> Result<()> {
 
 /// Merges neighbouring loads and stores where their alignment allows.
 pub fn merge_accesses(program: &mut Program) -> Result<()> {
-    separate_offsets(program.module);
-    run_on_functions(program.module, &["early-cse,infer-alignment,load-store-vectorizer,expand-reductions"]);
+    run_on_functions(program.module, &["infer-alignment,load-store-vectorizer,expand-reductions"]);
     Ok(())
-}
-
-/// Moves the constant part of each address to its end, which leaves neighbouring addresses one base.
-pub fn separate_offsets(module: Module) {
-    // LLVM 22 would pull a constant out through a truncation, where the sum has to wrap, so those are hidden.
-    const SCREEN: &str = "scoria.screen";
-    for truncation in module.instructions().into_iter().filter(|it| it.is(Opcode::LLVMTrunc)) {
-        let build = Builder::before(truncation);
-        let screen = build.freeze(build.copy(truncation));
-        screen.set_metadata(SCREEN, Value::metadata_node(&[]));
-        truncation.replace(screen);
-    }
-    run_on_functions(module, &["separate-const-offset-from-gep"]);
-    for screen in module.instructions().into_iter().filter(|it| it.is(Opcode::LLVMFreeze) && it.has_metadata(SCREEN)) {
-        screen.replace(screen.operand(0));
-    }
 }

@@ -14,7 +14,7 @@ mod shapes;
 use scoria_interface::{Facts, Parameter};
 use shapes::{Shape, Shapes};
 
-use super::optimise::{run_on_functions, separate_offsets};
+use super::optimise::run_on_functions;
 use crate::error::Result;
 use crate::intrinsic::{Builtin, Intrinsic, read_parameter};
 use crate::llvm::{Builder, Function, Module, Opcode, Predicate, Space, Type, Value};
@@ -31,8 +31,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     let (module, function) = (program.module, entry.function);
     let is_candidate = facts.coarsen && function.instructions().into_iter().all(allows_lock_step);
     if is_candidate {
-        separate_offsets(module);
-        run_on_functions(module, &["lower-switch,unreachableblockelim,early-cse"]);
+        run_on_functions(module, &["lower-switch,unreachableblockelim"]);
     }
     let chosen = is_candidate.then(|| single_item_id(function, facts)).and_then(|item| choose(module, function, item));
     if let Some(shapes) = chosen {
