@@ -25,7 +25,7 @@ const EXTENSIONS: [&CStr; 8] = [
 ];
 
 /// How long [`Device::run_aside`] polls before it sleeps.
-const ASIDE_SPIN: Duration = Duration::from_micros(200);
+pub(crate) const ASIDE_SPIN: Duration = Duration::from_micros(200);
 
 /// A logical device. It is never closed, so that nothing can outlive it.
 pub struct Device {
@@ -75,6 +75,10 @@ impl Device {
     /// A stream on the device's first queue.
     pub fn stream(&'static self) -> Result<Stream> {
         Stream::new(self, &self.queues[0])
+    }
+
+    pub(crate) fn has_side_queue(&self) -> bool {
+        self.queues.len() > 1
     }
 
     /// Submits one batch on the side stream, which runs beside the others where the device has a second queue.

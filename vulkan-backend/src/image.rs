@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk;
 
-use crate::{Access, Allocation, Binding, Device, Error, Pool, Region, Result};
+use crate::device::ASIDE_SPIN;
+use crate::{Access, Allocation, Binding, Device, Error, Pool, Region, Result, Timeline};
 
 /// Images have no address, so the barrier planner knows each by a number that no canonical address can be.
 static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1 << 62);
@@ -36,6 +37,8 @@ pub struct Image {
     pub description: ImageDescription,
     identity: u64,
     memory: Option<Allocation>,
+    /// The batch that clears it.
+    clearing: Option<(&'static Timeline, u64)>,
 }
 
 impl Image {
@@ -57,8 +60,15 @@ impl Image {
             usage |= vk::ImageUsageFlags::STORAGE;
         }
         let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
-        let mut image =
-            Self { device, raw: vk::Image::null(), view: vk::ImageView::null(), description, identity, memory: None };
+        let mut image = Self {
+            device,
+            raw: vk::Image::null(),
+            view: vk::ImageView::null(),
+            description,
+            identity,
+            memory: None,
+            clearing: None,
+        };
         let (layers, _, size) = image.locate([0; 3], extent);
         let info = vk::ImageCreateInfo::default()
             .image_type(image_type)
@@ -68,8 +78,8 @@ impl Image {
             .array_layers(layers.layer_count)
             .samples(vk::SampleCountFlags::TYPE_1)
             .usage(usage);
-        // SAFETY: the descriptions are complete, the memory meets the image's requirements, `drop` destroys whatever
-        // was made, and the image outlives the wait for its clearing.
+        // SAFETY: the descriptions are complete, the memory meets the image's requirements, and `drop` waits for
+        // the clearing and destroys whatever was made.
         unsafe {
             image.raw = device.raw.create_image(&info, None)?;
             let memory = pool.allocate_for_image(device.raw.get_image_memory_requirements(image.raw))?;
@@ -82,12 +92,21 @@ impl Image {
                 .components(vk::ComponentMapping { r, g, b, a })
                 .subresource_range(Self::WHOLE);
             image.view = device.raw.create_image_view(&view, None)?;
-            device.run_aside(|commands| {
+            image.clearing = Some(device.submit_aside(|commands| {
                 commands.initialise(&image);
+                commands.barrier();
                 Ok::<_, Error>(())
-            })?;
+            })?);
+        }
+        // On a device's only queue, that barrier holds back whatever uses the image.
+        if device.has_side_queue() {
+            image.wait_until_clear()?;
         }
         Ok(image)
+    }
+
+    fn wait_until_clear(&self) -> Result<()> {
+        self.clearing.map_or(Ok(()), |(timeline, serial)| timeline.wait(serial, ASIDE_SPIN))
     }
 
     pub(crate) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
@@ -125,6 +144,8 @@ impl Image {
 
 impl Drop for Image {
     fn drop(&mut self) {
+        // This fails only on a lost device, which has nothing to wait for.
+        let _ = self.wait_until_clear();
         if !self.device.settle() {
             return;
         }
