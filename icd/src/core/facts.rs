@@ -78,3 +78,33 @@ pub fn common(a: &Facts, b: &Facts) -> Facts {
         coarsen: a.coarsen,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn facts() -> impl Strategy<Value = Facts> {
+        let argument = (0..3u8, any::<bool>(), prop::option::of(0..2u64))
+            .prop_map(|(zeros, distinct, value)| ArgumentFacts { zeros, distinct, value });
+        (0..3u8, any::<bool>(), prop::collection::vec(argument, 1)).prop_map(|(width_zeros, ragged, arguments)| Facts {
+            group_size: [64, 1, 1],
+            width_zeros,
+            ragged,
+            arguments,
+            coarsen: true,
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::core::seeded())]
+
+        #[test]
+        fn common_facts_are_the_strongest_that_hold_for_both(a in facts(), b in facts(), other in facts()) {
+            let both = common(&a, &b);
+            prop_assert!(implies(&a, &both) && implies(&b, &both));
+            prop_assert_eq!(implies(&both, &other), implies(&a, &other) && implies(&b, &other));
+        }
+    }
+}

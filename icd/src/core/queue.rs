@@ -164,7 +164,9 @@ impl Queue {
     fn issue_resident(&self, command: &dyn Command, after: u64, event: Option<&Shared<Event>>) -> Result<Option<u64>> {
         let serial = self.engine.issue(self.slot, command, after, event.filter(|event| event.is_timed()))?;
         if let Some(serial) = serial {
-            self.last.fetch_max(serial, Ordering::AcqRel);
+            if serial > self.last.load(Ordering::Acquire) {
+                self.last.fetch_max(serial, Ordering::AcqRel);
+            }
             if self.settings.priority == Level::High {
                 self.engine.flush(serial)?;
             }
