@@ -37,6 +37,8 @@ pub struct Adapter {
     pub limits: Limits,
     pub(crate) physical: Physical,
     pub(crate) family: u32,
+    /// The family of the copy engine, if that has queues of its own.
+    pub(crate) copy_family: Option<u32>,
     pub(crate) device_memory: u32,
     pub(crate) host_memory: u32,
 }
@@ -158,11 +160,17 @@ impl Adapter {
                 && physical.memory_flags(device_memory).contains(MAPPABLE | Memory::HOST_CACHED),
             features: Features::of(&physical, driver),
             limits: Limits::of(&physical, driver, device_memory),
+            copy_family: copy_family(&physical),
             physical,
             family,
             device_memory,
             host_memory,
         })
+    }
+
+    /// The queue families that an open device uses.
+    pub(crate) fn families(&self) -> Vec<u32> {
+        std::iter::once(self.family).chain(self.copy_family).collect()
     }
 
     /// What an [`crate::Image`] of this format allows.
@@ -302,6 +310,11 @@ fn compute_family(physical: &Physical) -> Option<u32> {
         .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE) && family.timestamp_valid_bits > 0)
         .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
         .map(|(index, _)| index)
+}
+
+fn copy_family(physical: &Physical) -> Option<u32> {
+    let only_copies = |flags: vk::QueueFlags| flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER;
+    physical.families.iter().position(|family| only_copies(family.queue_flags)).map(|index| index as u32)
 }
 
 /// The types for device and for host memory. Device memory is mappable only where all of it can be.

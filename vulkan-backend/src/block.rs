@@ -110,6 +110,9 @@ impl Block {
         let transfers = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
         let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
         let usage = transfers | texels | Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
+        let families = self.device.adapter.families();
+        let sharing = if families.len() > 1 { vk::SharingMode::CONCURRENT } else { vk::SharingMode::EXCLUSIVE };
+        let info = info.sharing_mode(sharing).queue_family_indices(&families);
         // SAFETY: the description is complete, and `drop` destroys the buffer.
         unsafe {
             self.region.buffer = self.device.raw.create_buffer(&info.size(self.region.size).usage(usage), None)?;

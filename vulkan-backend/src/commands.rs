@@ -27,6 +27,7 @@ pub struct Texels {
 pub struct Commands {
     device: &'static Device,
     pub(crate) raw: vk::CommandBuffer,
+    can_dispatch: bool,
     pub(crate) planner: Planner,
     bound: vk::Pipeline,
     descriptor_pools: Vec<vk::DescriptorPool>,
@@ -39,6 +40,7 @@ pub struct Commands {
 impl Commands {
     pub(crate) fn allocate(
         device: &'static Device,
+        family: u32,
         pool: vk::CommandPool,
         level: vk::CommandBufferLevel,
     ) -> Result<Self> {
@@ -47,6 +49,7 @@ impl Commands {
             device,
             // SAFETY: the pool's owner uses it from one thread at a time.
             raw: unsafe { device.raw.allocate_command_buffers(&info) }?[0],
+            can_dispatch: family == device.adapter.family,
             planner: Planner::default(),
             bound: vk::Pipeline::null(),
             descriptor_pools: Vec::new(),
@@ -106,7 +109,10 @@ impl Commands {
     }
 
     fn record_barrier(&mut self, barrier: Barrier, reaches_host: bool) {
-        let (mut stages, mut writes, mut reads) = (Stages::COMPUTE_SHADER, Memory::SHADER_WRITE, Memory::SHADER_READ);
+        let (mut stages, mut writes, mut reads) = Default::default();
+        if self.can_dispatch {
+            (stages, writes, reads) = (Stages::COMPUTE_SHADER, Memory::SHADER_WRITE, Memory::SHADER_READ);
+        }
         if barrier == Barrier::Full {
             stages |= Stages::TRANSFER;
             writes |= Memory::TRANSFER_WRITE;
@@ -351,11 +357,12 @@ impl Recording {
         device: &'static Device,
         record: impl FnOnce(&mut Commands) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let pool = device.command_pool(vk::CommandPoolCreateFlags::empty())?;
-        let commands = Commands::allocate(device, pool, vk::CommandBufferLevel::SECONDARY).inspect_err(|_| {
-            // SAFETY: nothing came from the pool.
-            unsafe { device.raw.destroy_command_pool(pool, None) }
-        })?;
+        let pool = device.command_pool(device.adapter.family, vk::CommandPoolCreateFlags::empty())?;
+        let commands = Commands::allocate(device, device.adapter.family, pool, vk::CommandBufferLevel::SECONDARY)
+            .inspect_err(|_| {
+                // SAFETY: nothing came from the pool.
+                unsafe { device.raw.destroy_command_pool(pool, None) }
+            })?;
         let mut recording = Self { pool, commands };
         recording.commands.begin(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE)?;
         record(&mut recording.commands)?;
@@ -378,8 +385,8 @@ impl Drop for Recording {
 }
 
 impl Device {
-    pub(crate) fn command_pool(&self, flags: vk::CommandPoolCreateFlags) -> Result<vk::CommandPool> {
-        let info = vk::CommandPoolCreateInfo::default().flags(flags).queue_family_index(self.adapter.family);
+    pub(crate) fn command_pool(&self, family: u32, flags: vk::CommandPoolCreateFlags) -> Result<vk::CommandPool> {
+        let info = vk::CommandPoolCreateInfo::default().flags(flags).queue_family_index(family);
         // SAFETY: the device has queues of this family.
         Ok(unsafe { self.raw.create_command_pool(&info, None) }?)
     }

@@ -10,7 +10,7 @@ use ash::{ext, khr, vk};
 use parking_lot::{Mutex, RwLock};
 
 use crate::stamps::Queries;
-use crate::{Adapter, Commands, Driver, Error, Region, Result, Stream, Timeline};
+use crate::{Adapter, Commands, Error, Region, Result, Stream, Timeline};
 
 /// Enabled wherever they exist.
 const EXTENSIONS: [&CStr; 8] = [
@@ -27,6 +27,20 @@ const EXTENSIONS: [&CStr; 8] = [
 /// How long [`Device::run_aside`] polls before it sleeps.
 pub(crate) const ASIDE_SPIN: Duration = Duration::from_micros(200);
 
+/// Where a batch goes that is not part of a caller's own stream.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// The queue that runs kernels.
+    Compute,
+    /// The copy engine's queue, which runs beside that one, if there is one. It takes only copies between regions.
+    Copy,
+}
+
+pub(crate) struct Queue {
+    pub raw: Mutex<vk::Queue>,
+    pub family: u32,
+}
+
 /// A logical device. It is never closed, so that nothing can outlive it.
 pub struct Device {
     pub adapter: &'static Adapter,
@@ -40,8 +54,10 @@ pub struct Device {
     pub(crate) freed_blocks: AtomicU64,
     pub(crate) timelines: RwLock<Vec<&'static Timeline>>,
     pub(crate) samplers: [OnceLock<Result<vk::Sampler>>; 4],
-    queues: Vec<Mutex<vk::Queue>>,
-    side: OnceLock<Result<Mutex<Stream>>>,
+    /// One of each family that is used.
+    queues: Vec<Queue>,
+    /// By [`Lane`].
+    side_streams: [OnceLock<Result<Mutex<Stream>>>; 2],
     lost: AtomicBool,
     abandoned: AtomicBool,
 }
@@ -49,12 +65,10 @@ pub struct Device {
 impl Device {
     pub fn open(adapter: &'static Adapter) -> Result<&'static Self> {
         let instance = adapter.physical.instance;
-        // A second queue would let transfers overlap kernels, but NVIDIA takes 20 ms to make one.
-        let most = if adapter.driver == Driver::Nvidia { 1 } else { 2 };
-        let queue_count = adapter.physical.families[adapter.family as usize].queue_count.min(most);
-        let raw = create(adapter, queue_count)?;
-        // SAFETY: the device was created with this many queues of this family.
-        let queues = (0..queue_count).map(|index| Mutex::new(unsafe { raw.get_device_queue(adapter.family, index) }));
+        let raw = create(adapter)?;
+        // SAFETY: the device was created with a queue of each of these families.
+        let queue = |family| Queue { raw: Mutex::new(unsafe { raw.get_device_queue(family, 0) }), family };
+        let queues = adapter.families().into_iter().map(queue);
         Ok(Box::leak(Box::new(Self {
             adapter,
             push_descriptors: khr::push_descriptor::Device::new(instance, &raw),
@@ -65,32 +79,30 @@ impl Device {
             timelines: RwLock::default(),
             samplers: Default::default(),
             queues: queues.collect(),
-            side: OnceLock::new(),
+            side_streams: Default::default(),
             lost: AtomicBool::new(false),
             abandoned: AtomicBool::new(false),
             raw,
         })))
     }
 
-    /// A stream on the device's first queue.
+    /// A stream on the queue that runs kernels.
     pub fn stream(&'static self) -> Result<Stream> {
         Stream::new(self, &self.queues[0])
     }
 
-    pub(crate) fn has_side_queue(&self) -> bool {
-        self.queues.len() > 1
-    }
-
-    /// Submits one batch on the side stream, which runs beside the others where the device has a second queue.
+    /// Submits one batch on a side stream. It is not ordered against those of other streams.
     /// Returns the timeline and the value on it that marks the batch's end.
     ///
     /// # Safety
     /// As for [`Stream::commands`].
     pub unsafe fn submit_aside<E: From<Error>>(
         &'static self,
+        lane: Lane,
         record: impl FnOnce(&mut Commands) -> Result<(), E>,
     ) -> Result<(&'static Timeline, u64), E> {
-        let side = self.side.get_or_init(|| Stream::new(self, &self.queues[self.queues.len() - 1]).map(Mutex::new));
+        let index = (lane as usize).min(self.queues.len() - 1);
+        let side = self.side_streams[index].get_or_init(|| Stream::new(self, &self.queues[index]).map(Mutex::new));
         let mut stream = side.as_ref().map_err(|&error| error)?.lock();
         // SAFETY: the caller's promise.
         let recorded = record(unsafe { stream.commands() }?);
@@ -102,7 +114,7 @@ impl Device {
         recorded.map(|()| (stream.timeline(), serial))
     }
 
-    /// Runs one batch on the side stream, to its end.
+    /// Runs one batch on a side stream, to its end.
     ///
     /// # Safety
     /// As for [`Stream::commands`].
@@ -111,7 +123,7 @@ impl Device {
         record: impl FnOnce(&mut Commands) -> Result<(), E>,
     ) -> Result<(), E> {
         // SAFETY: the caller's promise.
-        let (timeline, serial) = unsafe { self.submit_aside(record) }?;
+        let (timeline, serial) = unsafe { self.submit_aside(Lane::Compute, record) }?;
         Ok(timeline.wait(serial, ASIDE_SPIN)?)
     }
 
@@ -154,7 +166,7 @@ impl Device {
     }
 }
 
-fn create(adapter: &Adapter, queue_count: u32) -> Result<ash::Device> {
+fn create(adapter: &Adapter) -> Result<ash::Device> {
     let physical = &adapter.physical;
     // Robust access costs speed, and the capture and multi-device features constrain allocation.
     let core = vk::PhysicalDeviceFeatures { robust_buffer_access: vk::FALSE, ..physical.core_features };
@@ -164,10 +176,8 @@ fn create(adapter: &Adapter, queue_count: u32) -> Result<ash::Device> {
     v12.buffer_device_address_capture_replay = vk::FALSE;
     v12.buffer_device_address_multi_device = vk::FALSE;
 
-    let priorities = [1.0; 2];
-    let queues = [vk::DeviceQueueCreateInfo::default()
-        .queue_family_index(adapter.family)
-        .queue_priorities(&priorities[..queue_count as usize])];
+    let queue = |family| vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0]);
+    let queues: Vec<_> = adapter.families().into_iter().map(queue).collect();
     let names: Vec<_> = EXTENSIONS.iter().filter(|name| physical.has(name)).map(|name| name.as_ptr()).collect();
     let mut info = vk::DeviceCreateInfo::default()
         .queue_create_infos(&queues)

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ash::vk;
 
 use crate::device::ASIDE_SPIN;
-use crate::{Access, Allocation, Binding, Device, Error, Pool, Region, Result, Timeline};
+use crate::{Access, Allocation, Binding, Device, Error, Lane, Pool, Region, Result, Timeline};
 
 /// Images have no address, so the barrier planner knows each by a number that no canonical address can be.
 static NEXT_IDENTITY: AtomicU64 = AtomicU64::new(1 << 62);
@@ -92,21 +92,14 @@ impl Image {
                 .components(vk::ComponentMapping { r, g, b, a })
                 .subresource_range(Self::WHOLE);
             image.view = device.raw.create_image_view(&view, None)?;
-            image.clearing = Some(device.submit_aside(|commands| {
+            image.clearing = Some(device.submit_aside(Lane::Compute, |commands| {
                 commands.initialise(&image);
+                // This holds back whatever uses the image, since all of that goes to the same queue.
                 commands.barrier();
                 Ok::<_, Error>(())
             })?);
         }
-        // On a device's only queue, that barrier holds back whatever uses the image.
-        if device.has_side_queue() {
-            image.wait_until_clear()?;
-        }
         Ok(image)
-    }
-
-    fn wait_until_clear(&self) -> Result<()> {
-        self.clearing.map_or(Ok(()), |(timeline, serial)| timeline.wait(serial, ASIDE_SPIN))
     }
 
     pub(crate) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
@@ -145,7 +138,7 @@ impl Image {
 impl Drop for Image {
     fn drop(&mut self) {
         // This fails only on a lost device, which has nothing to wait for.
-        let _ = self.wait_until_clear();
+        let _ = self.clearing.map(|(timeline, serial)| timeline.wait(serial, ASIDE_SPIN));
         if !self.device.settle() {
             return;
         }

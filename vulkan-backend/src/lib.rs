@@ -22,7 +22,7 @@ pub use adapter::{Adapter, Driver, Features, FormatUses, Kind, Limits};
 pub use ash::vk::{ComponentSwizzle as Swizzle, Format, SamplerAddressMode as AddressMode};
 pub use block::Region;
 pub use commands::{Commands, Recording, Texels};
-pub use device::Device;
+pub use device::{Device, Lane};
 pub use error::{Error, Result};
 pub use hazards::{Access, Footprint};
 pub use image::{Image, ImageDescription, Shape, TexelView};

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use ash::vk;
-use parking_lot::Mutex;
 
 use crate::block::Block;
+use crate::device::Queue;
 use crate::hazards::Barrier;
 use crate::{Commands, Device, Error, Kind, Result, Stamps};
 
@@ -126,7 +126,7 @@ impl Timeline {
 /// A sequence of batches on one queue. It lasts as long as its device.
 pub struct Stream {
     device: &'static Device,
-    queue: &'static Mutex<vk::Queue>,
+    queue: &'static Queue,
     timeline: &'static Timeline,
     pool: vk::CommandPool,
     open: Option<Commands>,
@@ -138,9 +138,9 @@ pub struct Stream {
 }
 
 impl Stream {
-    pub(crate) fn new(device: &'static Device, queue: &'static Mutex<vk::Queue>) -> Result<Self> {
+    pub(crate) fn new(device: &'static Device, queue: &'static Queue) -> Result<Self> {
         let flags = vk::CommandPoolCreateFlags::RESET_COMMAND_BUFFER | vk::CommandPoolCreateFlags::TRANSIENT;
-        let (timeline, pool) = (Timeline::new(device)?, device.command_pool(flags)?);
+        let (timeline, pool) = (Timeline::new(device)?, device.command_pool(queue.family, flags)?);
         Ok(Self { device, queue, timeline, pool, open: None, used: VecDeque::new(), submitted: 0, is_fresh: true })
     }
 
@@ -180,7 +180,7 @@ impl Stream {
                     self.timeline.confirm(serial);
                     commands
                 }
-                None => Commands::allocate(self.device, self.pool, vk::CommandBufferLevel::PRIMARY)?,
+                None => Commands::allocate(self.device, self.queue.family, self.pool, vk::CommandBufferLevel::PRIMARY)?,
             };
             commands.begin(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT)?;
             if let Some((_, last)) = self.used.back_mut() {
@@ -206,7 +206,9 @@ impl Stream {
         let mut signal = vk::TimelineSemaphoreSubmitInfo::default().signal_semaphore_values(&values);
         let info = vk::SubmitInfo::default().command_buffers(&buffers).signal_semaphores(&semaphores);
         // SAFETY: the queue is locked, and `commands` made its caller promise for the batch's resources.
-        unsafe { self.device.raw.queue_submit(*self.queue.lock(), &[info.push_next(&mut signal)], vk::Fence::null()) }?;
+        unsafe {
+            self.device.raw.queue_submit(*self.queue.raw.lock(), &[info.push_next(&mut signal)], vk::Fence::null())
+        }?;
         self.used.extend(self.open.take().map(|commands| (serial, commands)));
         (self.submitted, self.is_fresh) = (serial, true);
         Ok((serial, stamps))

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use scoria_vulkan::{self as vulkan, Allocation, Placement, Timeline};
+use scoria_vulkan::{self as vulkan, Allocation, Lane, Placement, Timeline};
 
 use super::command::Batch;
 use super::copy::{Side, copy};
@@ -49,11 +49,15 @@ pub fn transfer(
         });
     }
     let device = body.side(spot);
+    // The copy engine's own queue is a little slower, and pays only if kernels can run meanwhile.
+    let may_overlap = engine.concurrency.load(Ordering::Relaxed) > 1;
+    let is_plain = |side: Side| matches!(side, Side::Linear(_, layout) if layout.is_packed(extent));
+    let lane = if may_overlap && is_plain(device) && pinned.is_none_or(is_plain) { Lane::Copy } else { Lane::Compute };
     if let Some(pinned) = pinned {
         let (from, to) = direction.order(device, pinned);
-        return engine.run_aside(|encoder| copy(encoder, from, to, extent));
+        return engine.run_aside(lane, |encoder| copy(encoder, from, to, extent));
     }
-    let staged = Staged { engine, device, host, direction };
+    let staged = Staged { engine, lane, device, host, direction };
     in_parallel(extent, &|pieces| staged.run(pieces))
 }
 
@@ -75,6 +79,7 @@ fn in_parallel(extent: Extent, work: &(dyn Fn(Pieces) -> Result<()> + Sync)) -> 
 
 struct Staged<'a> {
     engine: &'static Engine,
+    lane: Lane,
     device: Side<'a>,
     host: HostBox,
     direction: Direction,
@@ -117,7 +122,8 @@ impl Staged<'_> {
         }
         let (from, to) = self.direction.order(self.device.at(origin), Side::packed(allocation.region(), piece));
         let mut batch = Batch::default();
-        let (timeline, serial) = self.engine.submit_aside(&mut batch, |encoder| copy(encoder, from, to, piece))?;
+        let (timeline, serial) =
+            self.engine.submit_aside(self.lane, &mut batch, |encoder| copy(encoder, from, to, piece))?;
         Ok(Moving { origin, piece, staging, timeline, serial, _batch: batch })
     }
 

@@ -6,11 +6,11 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use scoria_vulkan::{self as vulkan, Allocation, Commands, Placement, Pool, Stamps, Stream, Timeline};
+use scoria_vulkan::{self as vulkan, Allocation, Commands, Lane, Placement, Pool, Stamps, Stream, Timeline};
 use smallvec::SmallVec;
 
 use super::clock::{self, DeviceClock};
@@ -46,6 +46,8 @@ pub struct Engine {
     /// By kernels with pointers that could not be traced, which may reach any buffer.
     pub untraced: Uses,
     pub untraced_writes: AtomicU64,
+    /// How many commands the application can have under way at once: its queues, with an out-of-order one as two.
+    pub concurrency: AtomicUsize,
     pub pipelines: PipelineCache,
     pub copier: Copier,
     timeline: &'static Timeline,
@@ -88,6 +90,7 @@ impl Engine {
             scratch: Pool::new(vulkan),
             untraced: Uses::default(),
             untraced_writes: AtomicU64::new(0),
+            concurrency: AtomicUsize::new(0),
             pipelines: PipelineCache::default(),
             copier: Copier::default(),
             timeline: stream.timeline(),
@@ -336,6 +339,7 @@ impl Engine {
     /// Submits commands beside the engine's own. `batch` must be kept until they have ended.
     pub fn submit_aside(
         &'static self,
+        lane: Lane,
         batch: &mut Batch,
         encode: impl FnOnce(&mut Encoder) -> Result<()>,
     ) -> Result<(&'static Timeline, u64)> {
@@ -343,13 +347,13 @@ impl Engine {
             encode(&mut Encoder { engine: self, slot: 0, commands, batch, serial: None, step: 0 })
         };
         // SAFETY: every caller waits for the result before it lets go of what the commands name.
-        unsafe { self.vulkan.submit_aside(record) }
+        unsafe { self.vulkan.submit_aside(lane, record) }
     }
 
     /// Runs commands beside the engine's own, to their end.
-    pub fn run_aside(&'static self, encode: impl FnOnce(&mut Encoder) -> Result<()>) -> Result<()> {
+    pub fn run_aside(&'static self, lane: Lane, encode: impl FnOnce(&mut Encoder) -> Result<()>) -> Result<()> {
         let mut batch = Batch::default();
-        let (timeline, serial) = self.submit_aside(&mut batch, encode)?;
+        let (timeline, serial) = self.submit_aside(lane, &mut batch, encode)?;
         Ok(timeline.wait(serial, self.usual_spin())?)
     }
 

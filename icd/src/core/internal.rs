@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use opencl_sys as cl;
 use scoria_client::Key;
 use scoria_interface::{Capabilities, Goal, Input, Options, Parameter, Request};
-use scoria_vulkan::{Allocation, Region};
+use scoria_vulkan::{Allocation, Lane, Region};
 use serde::{Deserialize, Serialize};
 
 use super::command::Encoder;
@@ -101,7 +101,7 @@ fn measure(device: &'static Device) -> Result<Arithmetic> {
     let bytes: Vec<u8> = operands.iter().flat_map(|operand| operand.to_le_bytes()).collect();
     let (input, output) = (engine.stage(&bytes)?, engine.stage(&vec![0; bytes.len()])?);
     let values = [input.region().address, output.region().address, PROBED_PAIRS as u64];
-    engine.run_aside(|encoder| {
+    engine.run_aside(Lane::Compute, |encoder| {
         launch(encoder, &shaders[0], NdRange::SINGLE_ITEM, &values, [input.region(), output.region()])
     })?;
     let results = read_words(&output);

@@ -8,7 +8,7 @@ use opencl_sys as cl;
 use scoria_interface::{
     ArgumentKind, Bitcode, Executable, ImageAccess, Kernel, Options, Parameter, Segment, SegmentId, Usage,
 };
-use scoria_vulkan::{Placement, Pool};
+use scoria_vulkan::{Lane, Placement, Pool};
 
 use super::context::Context;
 use super::engine::Engine;
@@ -80,7 +80,7 @@ impl Loaded {
             bytes.resize(segment.size as usize, 0);
         } else {
             let region = allocation.region();
-            engine.run_aside(|encoder| {
+            engine.run_aside(Lane::Compute, |encoder| {
                 encoder.commands.fill(region.part(0, region.size / 4 * 4), 0);
                 Ok(())
             })?;

@@ -71,7 +71,13 @@ impl Queue {
     pub fn new(context: &Handle<Context>, slot: usize, settings: Settings) -> Shared<Self> {
         let (held, last, last_ended) = Default::default();
         let engine = context.members[slot].engine;
-        Handle::new(Self { slot, engine, settings, held, last, last_ended, context: context.share() })
+        let queue = Self { slot, engine, settings, held, last, last_ended, context: context.share() };
+        engine.concurrency.fetch_add(queue.concurrency(), Ordering::Relaxed);
+        Handle::new(queue)
+    }
+
+    fn concurrency(&self) -> usize {
+        if self.is_in_order() { 1 } else { 2 }
     }
 
     pub fn is_profiled(&self) -> bool {
@@ -177,6 +183,12 @@ impl Queue {
     /// Forgets a held command, which has been issued or has failed.
     pub fn let_go(&self, number: u64) {
         self.held.lock().events.remove(&number);
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.engine.concurrency.fetch_sub(self.concurrency(), Ordering::Relaxed);
     }
 }
 

@@ -30,7 +30,7 @@ const LARGEST_BUS_READ: u64 = 64;
 /// Beyond this, one thread's copy to or from staging takes long enough to be shared and overlapped.
 const LARGEST_STAGED: u64 = 1 << 20;
 /// A larger DMA goes beside the engine's batches, where it does not hold up other queues' kernels.
-const LARGEST_BATCHED_DMA: u64 = 16 << 20;
+const LARGEST_BATCHED_DMA: u64 = 4 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
