@@ -23,10 +23,12 @@ pub fn draw(report: &Report) -> String {
     let columns = lines.len().div_ceil(MOST_LINES_IN_A_COLUMN).max(1);
     let per_column = lines.len().div_ceil(columns).max(1);
     let (width, height) = (COLUMN * columns as f64, TOP + LINE * (per_column + 1) as f64);
+    let title =
+        escape(&report.platforms.iter().take(2).map(|name| format!("“{name}”")).collect::<Vec<_>>().join(" over "));
     let mut svg = vec![
         format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" {FONT}>"#),
         r#"<rect width="100%" height="100%" fill="white"/>"#.to_owned(),
-        format!(r#"<text x="8" y="18" font-size="14">Speed-up of {}</text>"#, escape(&report.platforms.join(" over "))),
+        format!(r#"<text x="8" y="18" font-size="14">Speed-up of the OpenCL platform {title}</text>"#),
         format!(r#"<text x="8" y="34">{}</text>"#, escape(report.devices.last().map_or("", String::as_str))),
     ];
     for (column, lines) in lines.chunks(per_column).enumerate() {

@@ -143,10 +143,25 @@ impl Report {
         table
     }
 
+    /// A list of the rows that fail, miss their target, or clearly lose to the second platform.
+    fn shortfalls(&self) -> String {
+        const CLEAR_LOSS: f64 = 0.85;
+        let item = |row: &Measured| match (&row.cells[0], row.speed_up(1), row.target) {
+            (Cell::Failed(_), ..) => Some(format!("- `{}` failed\n", row.name)),
+            (_, Some(ratio), Some(target)) if ratio < target => {
+                Some(format!("- `{}`: {ratio:.2}×, against a target of {target}×\n", row.name))
+            }
+            (_, Some(ratio), None) if ratio < CLEAR_LOSS => Some(format!("- `{}`: {ratio:.2}×\n", row.name)),
+            _ => None,
+        };
+        let list: String = self.rows.iter().filter_map(item).collect();
+        if list.is_empty() { list } else { format!("\n### Under their target, or under {CLEAR_LOSS}×\n\n{list}") }
+    }
+
     pub fn markdown(&self) -> String {
         let mut text: String =
             self.platforms.iter().zip(&self.devices).map(|(name, device)| format!("- {name}: {device}\n")).collect();
-        text += &self.means();
+        text += &(self.means() + &self.shortfalls());
         let each = |skip, title: &str| self.platforms.iter().skip(skip).map(|name| format!("{title}{name}")).collect();
         let titles: [Vec<String>; 4] =
             [each(0, ""), each(1, "Speed-up over "), vec!["Target".into()], each(0, "First run, ")];

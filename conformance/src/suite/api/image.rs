@@ -2,7 +2,7 @@
 
 use super::{step, step_kernel};
 use crate::cl::sys::*;
-use crate::cl::{ImageShape, Mem};
+use crate::cl::{CommandBuffer, ImageShape, Kernel, Mem};
 use crate::random::{self, Rng};
 use crate::suite::Suite;
 use crate::{Result, Session, add_tests, compare, ensure, ensure_eq, ensure_refused};
@@ -29,6 +29,8 @@ pub fn register(suite: &mut Suite) {
             fill_converts_its_colour,
             host_pointer_with_a_pitch,
             shares_a_buffer,
+            follows_writes_to_its_buffer,
+            follows_writes_in_a_command_buffer,
             between_kernels,
             creation_errors,
             transfer_errors,
@@ -213,6 +215,40 @@ fn shares_a_buffer(s: &Session) -> Result {
         model[5..15].fill(77);
         step(&mut model, 1);
         compare(&seen, &model)?;
+    }
+    Ok(())
+}
+
+/// A kernel for each of three steps along a row, which reads a pixel of an image and writes the next one through the
+/// buffer under it.
+fn steps_through_a_buffer(s: &Session) -> Result<(Vec<Kernel>, [Mem; 2])> {
+    s.require("cl_khr_image2d_from_buffer")?;
+    let source = "kernel void k(read_only image2d_t image, global uint *under, int x) {
+        under[x + 1] += read_imageui(image, (int2)(x, 0)).x + 1;
+    }";
+    let (program, buffer) = (s.context.build(source, "")?, s.zeros::<u32>(2048)?);
+    let image = s.context.image_of_buffer(WORD, ImageShape::plane(1024, 2), &buffer, 0)?;
+    let step = |x: i32| {
+        let kernel = program.kernel("k")?;
+        kernel.set_args(&[&image, &buffer, &x]).map(|()| kernel)
+    };
+    Ok(((0..3).map(step).collect::<Result<_>>()?, [buffer, image]))
+}
+
+fn follows_writes_to_its_buffer(s: &Session) -> Result {
+    let (steps, [buffer, _image]) = steps_through_a_buffer(s)?;
+    steps.iter().try_for_each(|kernel| s.queue.launch(kernel, 1))?;
+    compare(&s.queue.read_part::<u32>(&buffer, 0, 4)?, &[0, 1, 2, 3])
+}
+
+fn follows_writes_in_a_command_buffer(s: &Session) -> Result {
+    let (steps, [buffer, _image]) = steps_through_a_buffer(s)?;
+    let recording = CommandBuffer::new(s.device, &s.queue)?;
+    steps.iter().try_for_each(|kernel| recording.launch(kernel, 1))?;
+    recording.finalize()?;
+    for expected in [[0, 1, 2, 3], [0, 2, 5, 9]] {
+        recording.enqueue()?;
+        compare(&s.queue.read_part::<u32>(&buffer, 0, 4)?, &expected)?;
     }
     Ok(())
 }
