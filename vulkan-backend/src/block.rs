@@ -67,18 +67,20 @@ impl Block {
         Ok(block)
     }
 
+    /// The memory is dedicated to the block's buffer. On NVIDIA that doubles the speed of scattered accesses.
     pub fn for_buffers(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
+        Self::allocate(device, memory_type, size, true)
+    }
+
+    pub fn allocate(device: &'static Device, memory_type: u32, size: u64, is_dedicated: bool) -> Result<Self> {
         let mut block = Self::empty(device, size);
         let needs = block.create_buffer(vk::BufferCreateInfo::default())?;
         if needs.memory_type_bits >> memory_type & 1 == 0 {
             return Err(Error::OutOfDeviceMemory);
         }
         let mut dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(block.region.buffer);
-        let mut info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type);
-        if std::env::var_os("SCORIA_XD").is_some() {
-            info = info.push_next(&mut dedicated);
-        }
-        block.back(info)?;
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type);
+        block.back(if is_dedicated { info.push_next(&mut dedicated) } else { info })?;
         if !device.adapter.physical.memory_flags(memory_type).contains(MAPPABLE) {
             block.host = OnceLock::from(0);
         }

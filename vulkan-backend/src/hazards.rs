@@ -22,11 +22,18 @@ struct RangeSet(Vec<Range<u64>>);
 
 impl RangeSet {
     fn overlaps(&self, range: &Range<u64>) -> bool {
+        // Commands often go through memory in order.
+        if self.0.last().is_none_or(|last| last.end <= range.start) {
+            return false;
+        }
         let first = self.0.partition_point(|held| held.end <= range.start);
         self.0.get(first).is_some_and(|held| held.start < range.end)
     }
 
     fn insert(&mut self, range: &Range<u64>) {
+        if self.0.last().is_none_or(|last| last.end < range.start) {
+            return self.0.push(range.clone());
+        }
         let first = self.0.partition_point(|held| held.end < range.start);
         let count = self.0[first..].iter().take_while(|held| held.start <= range.end).count();
         if count == 0 {

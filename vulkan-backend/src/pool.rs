@@ -164,17 +164,13 @@ impl Pool {
         let (device, size) = (self.device, size.next_multiple_of(LARGE_PAGE));
         match class {
             Class::Images { memory_type } => Block::for_images(device, memory_type, size),
-            Class::Buffers(Placement::Device) if size >= 32 << 20 && std::env::var_os("SCORIA_XM").is_some() => {
-                let local = device.adapter.physical.memory_type(u32::MAX, vk::MemoryPropertyFlags::DEVICE_LOCAL);
-                Block::for_buffers(device, local.unwrap(), size)
-            }
             Class::Buffers(Placement::Device) => Block::for_buffers(device, device.adapter.device_memory, size),
             Class::Buffers(Placement::Host) => Block::for_buffers(device, device.adapter.host_memory, size)?.pin(),
             Class::Buffers(Placement::Shared) => {
-                // Holding on to the failures makes the driver pick other addresses.
+                // Holding on to the failures, and varying the request, makes the driver pick other addresses.
                 let mut taken = Vec::new();
-                for _ in 0..SHARING_ATTEMPTS {
-                    let mut block = Block::for_buffers(device, device.adapter.device_memory, size)?;
+                for attempt in 0..SHARING_ATTEMPTS {
+                    let mut block = Block::allocate(device, device.adapter.device_memory, size, attempt % 2 == 0)?;
                     if block.share_addresses() {
                         return Ok(block);
                     }

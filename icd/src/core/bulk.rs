@@ -1,7 +1,7 @@
 //! Transfers that block: large ones, and those outside any queue. They run beside the engine's batches.
 //!
-//! Pageable memory goes in pieces through pinned staging. Each of several threads has two pieces under way, so that it
-//! copies one while the DMA engine moves the other.
+//! Pageable memory that cannot be copied straight to its place goes in pieces through pinned staging. Each of several
+//! threads has two pieces under way, so that it copies one while the DMA engine moves the other.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -23,8 +23,6 @@ const SMALLEST_PIECE: u64 = 256 << 10;
 const LARGEST_PIECE: u64 = 2 << 20;
 /// Another thread is worth waking for this much.
 const BYTES_PER_THREAD: u64 = 2 << 20;
-/// Up to this size, writing straight across the bus beats staging.
-const LARGEST_DIRECT_WRITE: u64 = 32 << 20;
 
 /// Moves a box between the host and memory that no unfinished command conflicts with.
 pub fn transfer(
@@ -36,9 +34,9 @@ pub fn transfer(
     direction: Direction,
 ) -> Result<()> {
     let pinned = transfer::pinned(engine, host, extent).filter(|_| !direction.is_quick_in_place(extent));
-    let is_direct_write = direction == Direction::ToDevice
-        && (extent.volume() <= LARGEST_DIRECT_WRITE || std::env::var_os("SCORIA_XW").is_some());
-    if (engine.unified || is_direct_write && pinned.is_none() && body.is_cheap_to_map())
+    // Writing straight across the bus beats staging, with one thread or many.
+    let is_direct_write = direction == Direction::ToDevice && pinned.is_none() && body.is_cheap_to_map();
+    if (engine.unified || is_direct_write)
         && let Some(device) = body.host(spot)
     {
         let (from, to) = direction.order(device, host);

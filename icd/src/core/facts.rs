@@ -16,10 +16,7 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
     let zeros = |value: u64| value.trailing_zeros().min(4) as u8;
     let anything_is_written = launch.untraced().writes;
     let is_written = |index: usize| function.usages[index].writes || anything_is_written;
-    let is_wild = |index: usize| {
-        let is_pointer = matches!(function.signature.arguments[index].kind, ArgumentKind::Buffer(_));
-        is_pointer && launch.arguments.memories[index].is_none() && number(launch.value(index)) != 0
-    };
+    let is_wild = |index: usize| launch.arguments.is_wild(function, index);
     let clash = |a: usize, b: usize| match (launch.addresses(a, slot), launch.addresses(b, slot)) {
         _ if a == b || !(is_written(a) || is_written(b)) => false,
         (Some(ours), Some(theirs)) => intersect(&ours, &theirs),

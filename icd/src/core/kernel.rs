@@ -46,6 +46,15 @@ pub struct Arguments {
     pub memories: SmallVec<[Option<Shared<Memory>>; 8]>,
 }
 
+impl Arguments {
+    /// Whether an argument points into no known memory, and so may lead anywhere.
+    pub fn is_wild(&self, function: &Function, index: usize) -> bool {
+        self.memories[index].is_none()
+            && matches!(function.signature.arguments[index].kind, ArgumentKind::Buffer(_))
+            && number(&self.values[function.value_ranges[index].clone()]) != 0
+    }
+}
+
 impl Object for Kernel {
     const INVALID: Error = Error::new(cl::CL_INVALID_KERNEL, "not a kernel");
 }

@@ -34,6 +34,7 @@ pub struct Launch {
     /// With the general pipeline for each.
     parts: SmallVec<[(Part, Arc<Pipeline>); 1]>,
     steps: u64,
+    untraced: Usage,
     printf: Option<Arc<printf::Output>>,
 }
 
@@ -87,7 +88,11 @@ impl Launch {
         }
         let printf = function.prints.then(|| context.printf.clone());
         let steps = if function.prints || device.is_cpu() { 1 } else { function.tuner.steps(&range) };
-        let launch = Self { module: module.clone(), index, arguments, range, arena, parts, steps, printf };
+        let mut untraced = function.shader.code.effects.untraced;
+        for (_, usage) in function.usages.iter().enumerate().filter(|(index, _)| arguments.is_wild(function, *index)) {
+            untraced = Usage { reads: untraced.reads || usage.reads, writes: untraced.writes || usage.writes };
+        }
+        let launch = Self { module: module.clone(), index, arguments, range, arena, parts, steps, untraced, printf };
         launch.function().tuner.force(&launch)?;
         Ok(launch)
     }
@@ -117,7 +122,8 @@ impl Launch {
     /// The addresses that a pointer argument can lead to, if its memory is known.
     pub fn addresses(&self, index: usize, slot: usize) -> Option<Range<u64>> {
         let memory = self.arguments.memories[index].as_ref().filter(|memory| !memory.storage.is_texture())?;
-        Some(memory.address(slot)..memory.address(slot) + memory.size)
+        let address = memory.address(slot);
+        Some(address..address + memory.size)
     }
 
     /// What a buffer or local argument may reach.
@@ -142,7 +148,7 @@ impl Launch {
         let others = self.arguments.memories.iter().zip(&self.function().usages).enumerate();
         let mut written =
             others.filter(|(other, (_, usage))| *other != index && usage.writes).flat_map(|(_, (memory, _))| memory);
-        self.untraced().writes || written.any(|other| Arc::ptr_eq(&other.storage, &memory.storage))
+        self.untraced.writes || written.any(|other| Arc::ptr_eq(&other.storage, &memory.storage))
     }
 
     /// Gets the images ready. Returns the descriptors, and adds what the kernel touches to `accesses`.
@@ -156,12 +162,12 @@ impl Launch {
                 images.push((index, binding));
                 accesses.push(access);
             } else if usage.reads || usage.writes {
-                accesses
-                    .extend(self.addresses(index, encoder.slot).map(|range| Access { range, writes: usage.writes }));
+                let address = memory.address(encoder.slot);
+                accesses.push(Access { range: address..address + memory.size, writes: usage.writes });
             }
         }
         let variables = function.shader.code.effects.variables;
-        for (usage, range) in [(variables, self.module.variables.addresses.clone()), (self.untraced(), 0..u64::MAX)] {
+        for (usage, range) in [(variables, self.module.variables.addresses.clone()), (self.untraced, 0..u64::MAX)] {
             if usage.reads || usage.writes {
                 accesses.push(Access { range, writes: usage.writes });
             }
@@ -258,30 +264,17 @@ impl Command for Launch {
 
     fn memories(&self, visit: &mut dyn FnMut(&Shared<Memory>, Usage)) {
         let function = self.function();
-        let untraced = function.shader.code.effects.untraced;
         for (index, memory) in self.arguments.memories.iter().enumerate() {
             if let Some(memory) = memory {
                 let own = function.usages.get(index).copied().unwrap_or_default();
                 let is_reachable = memory.image().is_none();
-                visit(memory, Usage { reads: true, writes: own.writes || untraced.writes && is_reachable });
+                visit(memory, Usage { reads: true, writes: own.writes || self.untraced.writes && is_reachable });
             }
         }
     }
 
     fn untraced(&self) -> Usage {
-        let function = self.function();
-        let mut untraced = function.shader.code.effects.untraced;
-        // A pointer into no known memory may lead anywhere.
-        for (index, usage) in function.usages.iter().enumerate() {
-            if (usage.reads || usage.writes)
-                && self.arguments.memories[index].is_none()
-                && matches!(function.signature.arguments[index].kind, ArgumentKind::Buffer(_))
-                && number(self.value(index)) != 0
-            {
-                untraced = Usage { reads: true, writes: untraced.writes || usage.writes };
-            }
-        }
-        untraced
+        self.untraced
     }
 
     fn route(&self, _: &mut Site) -> Route {

@@ -52,6 +52,9 @@ struct Held {
     /// The last one that all later commands follow.
     gate: u64,
     numbered: u64,
+    /// If the latest commands were blocking ones that nothing can observe, the batch of the last before them. Such a
+    /// command waits for that, and not for itself.
+    before_unseen: Option<u64>,
 }
 
 impl Object for Queue {
@@ -201,16 +204,19 @@ impl Handle<Queue> {
         let follows_all = is_fence && order.waits.is_empty() && !self.is_in_order();
 
         let mut held = self.held.lock();
+        let before_unseen = held.before_unseen.take();
         let is_free = held.events.is_empty() || !follows_all && !held.events.contains_key(&held.gate);
         if is_free
             && let Some(after) = self.earliest(order.waits)
             && let Some(serial) = self.try_issue(&command, after, event.as_ref())?
         {
+            let is_unseen = order.blocking && !order.wants_event && command.is_captured(self.engine);
+            held.before_unseen = is_unseen.then(|| before_unseen.filter(|_| order.waits.is_empty()).unwrap_or(after));
+            let awaited = held.before_unseen.unwrap_or(serial);
             drop(held);
             event.iter().for_each(|event| event.settle_unseen(serial));
             if order.blocking {
-                let is_unseen = serial > after && !order.wants_event && command.is_captured(self.engine);
-                self.wait_for(if is_unseen { after } else { serial })?;
+                self.wait_for(awaited)?;
             }
             self.relieve(serial)?;
             return Ok(event);

@@ -158,7 +158,10 @@ impl Shader {
 
 /// Fills a slot of 4 or 8 bytes.
 pub fn put(slot: &mut [u8], value: u64) {
-    slot.copy_from_slice(&value.to_le_bytes()[..slot.len()]);
+    match slot.first_chunk_mut() {
+        Some(wide) => *wide = value.to_le_bytes(),
+        None => slot.copy_from_slice(&(value as u32).to_le_bytes()),
+    }
 }
 
 fn geometry(parameter: Parameter, range: &NdRange, part: &Part) -> Option<u64> {
