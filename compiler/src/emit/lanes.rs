@@ -20,6 +20,8 @@ pub struct Lane {
 /// A local or private pointer, held as an offset.
 pub const OFFSET: Lane = Lane { ty: U32, bits: 64 };
 
+const BYTE: Scalar = Scalar::Int(8);
+
 impl Lane {
     pub fn whole(ty: Scalar) -> Self {
         Self { ty, bits: ty.bits() }
@@ -140,14 +142,14 @@ impl Emitter<'_> {
             let pair = self.out.gather(&[low, high]);
             return self.out.scalar(Op::Bitcast, U64, &[pair]);
         }
-        // NVIDIA's compiler gets a 16-bit byte swap wrong, and would find one in shifts.
-        if let (&[(low, at, _), (high, middle, _)], Scalar::Int(16)) = (sources, ty)
-            && (at, middle) == (start, start + 8)
-        {
-            let ([low, high], eight) =
-                ([low, high].map(|it| self.out.convert(Op::UConvert, it, U32).id), self.out.u32(8));
-            let word = self.out.scalar(Op::BitFieldInsert, U32, &[low, high, eight, eight]);
-            return self.out.convert(Op::UConvert, word, ty);
+        // NVIDIA's compiler gets a 16-bit byte swap wrong, and would find one in bytes that move by shifts.
+        let is_bytewise = sources.iter().all(|&(part, at, end)| part.ty == BYTE && end - at == 8 && at >= start);
+        match sources {
+            &[(part, at, _)] if ty == BYTE && part.ty != BYTE && (start - at).is_multiple_of(8) => {
+                return self.extract_byte(part, start - at);
+            }
+            [_, _, ..] if is_bytewise && ty != U64 => return self.insert_bytes(sources, start, ty),
+            _ => {}
         }
         let mut joined = None;
         for &(mut part, at, _) in sources {
@@ -161,5 +163,24 @@ impl Emitter<'_> {
             joined = Some(joined.map_or(part, |lower| self.out.binary(Op::BitwiseOr, lower, part)));
         }
         joined.unwrap_or_else(|| self.out.constant(ty, 0))
+    }
+
+    fn extract_byte(&mut self, mut value: Part, at: u32) -> Part {
+        if at >= 32 {
+            value = self.out.with_constant(Op::ShiftRightLogical, value, 32);
+        }
+        let operands = [self.out.convert(Op::UConvert, value, U32).id, self.out.u32(at % 32), self.out.u32(8)];
+        let byte = self.out.scalar(Op::BitFieldUExtract, U32, &operands);
+        self.out.convert(Op::UConvert, byte, BYTE)
+    }
+
+    fn insert_bytes(&mut self, bytes: &[(Part, u32, u32)], start: u32, ty: Scalar) -> Part {
+        let mut word = self.out.convert(Op::UConvert, bytes[0].0, U32);
+        for &(byte, at, _) in &bytes[1..] {
+            let operands =
+                [word.id, self.out.convert(Op::UConvert, byte, U32).id, self.out.u32(at - start), self.out.u32(8)];
+            word = self.out.scalar(Op::BitFieldInsert, U32, &operands);
+        }
+        self.out.convert(Op::UConvert, word, ty)
     }
 }

@@ -26,6 +26,7 @@ pub fn run(program: &mut Program) -> Result<()> {
             Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem) if is_wide(instruction) => instruction.expand_division(),
             Some(LLVMUIToFP | LLVMSIToFP) if is_wide(instruction.operand(0)) => wide_to_float(instruction),
             Some(LLVMFPToUI | LLVMFPToSI) if is_wide(instruction) => float_to_wide(instruction),
+            Some(LLVMMul) => expose_multiply_add(instruction),
             _ => {}
         }
     }
@@ -107,6 +108,20 @@ fn scalar(build: &Builder, name: &str, result: Type, operands: &[Value]) -> Opti
         ("expect", &[a, ..]) => a,
         _ => return None,
     })
+}
+
+/// LLVM makes `(x + 1) * y` of `x * y + y`, which a GPU does in one instruction.
+fn expose_multiply_add(product: Value) {
+    let is_increment = |sum: Value| {
+        sum.is_instruction()
+            && sum.is(Opcode::LLVMAdd)
+            && sum.operand(1) == sum.ty().constant(1)
+            && sum.users().len() == 1
+    };
+    if let Some(side) = (0..2).find(|&side| is_increment(product.operand(side))) {
+        let (build, x, y) = (Builder::before(product), product.operand(side).operand(0), product.operand(1 - side));
+        product.replace(build.add(build.mul(x, y), y));
+    }
 }
 
 fn is_negative(build: &Builder, value: Value) -> Value {

@@ -93,12 +93,12 @@ impl<'a> Remainder<'a> {
             {
                 current = step(&dispatch, current, line.stride, lane);
             }
+            // Shifting the lanes along instead would chain phis in a way that crashes NVIDIA's compiler.
+            for (&variable, number) in lanes.iter().zip(0..).skip(1) {
+                current = dispatch.select(dispatch.equals(lane, number), dispatch.load(value.ty(), variable), current);
+            }
             dispatch.store(current, own);
             pass_through(*value, own);
-            // The next lane's value moves to the front.
-            for pair in lanes.windows(2) {
-                next.store(next.load(value.ty(), pair[1]), pair[0]);
-            }
         }
         next.store(next.add(lane, Value::u32(1)), self.lane);
         next.jump(top.block());

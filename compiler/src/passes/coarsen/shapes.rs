@@ -109,6 +109,7 @@ impl Shapes {
         let operands = instruction.operands().map(|operand| self.so_far(operand)).collect::<Option<Vec<_>>>()?;
         let is_uniform = operands.iter().all(|operand| operand.is_uniform());
         let reads = instruction.is(LLVMLoad) || instruction.callee().is_some_and(|it| it.name().contains("image"));
+        let reads = reads || (instruction.is(LLVMFCmp));
         if instruction.is(LLVMAtomicRMW) || operands.contains(&Shape::Loaded) || (reads && !is_uniform) {
             return Some(Shape::Loaded);
         }
