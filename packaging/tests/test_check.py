@@ -18,7 +18,7 @@ print(*result[:4])
 
 
 def checked(body: str, items: int = 1) -> list[str]:
-    command = [SCORIA, "run", "--", "/usr/bin/python3", "-c", APPLICATION, body, str(items)]
+    command = [str(SCORIA), "run", "--", "/usr/bin/python3", "-c", APPLICATION, body, str(items)]
     return run(*command, SCORIA_CHECK="1", PYOPENCL_NO_CACHE="1").splitlines()
 
 

@@ -8,6 +8,9 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, run, with_tiny_disk
 
+# The tree that is under test is installed as it is, even if a source has changed since.
+MAKE = ["make", "--old-file=target/dist/bin/scoria"]
+
 
 def package(pattern: str) -> Path:
     (found,) = (ROOT / "target/package").glob(pattern)
@@ -45,14 +48,14 @@ def test_tarball(tmp_path: Path) -> None:
 
 def test_make_install_and_uninstall(tmp_path: Path) -> None:
     prefix = tmp_path / "my prefix"
-    run("make", "install", f"PREFIX={prefix}", cwd=ROOT)
+    run(*MAKE, "install", f"PREFIX={prefix}", cwd=ROOT)
     check_installation(prefix, prefix / "etc/OpenCL/vendors", tmp_path)
-    run("make", "uninstall", f"PREFIX={prefix}", cwd=ROOT)
+    run(*MAKE, "uninstall", f"PREFIX={prefix}", cwd=ROOT)
     assert not files_under(prefix)
 
 
 def test_destdir_is_left_out_of_the_registration(tmp_path: Path) -> None:
-    run("make", "install", f"DESTDIR={tmp_path}", cwd=ROOT)
+    run(*MAKE, "install", f"DESTDIR={tmp_path}", cwd=ROOT)
     assert (tmp_path / "etc/OpenCL/vendors/scoria.icd").read_text() == "/usr/local/lib/libscoria.so\n"
     assert (tmp_path / "usr/local/lib/libscoria.so").exists()
 
