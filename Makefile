@@ -16,7 +16,7 @@ export PATH := $(TOOLS)/bin:$(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
 .PHONY: dist demo setup test lint test-units test-devices test-outside test-packaging package install uninstall fuzz \
-	settings-table clean
+	settings-table results-table clean
 
 dist: $(SCORIA)
 
@@ -70,9 +70,11 @@ fuzz:
 	$(SCRIPTS)/fuzz $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
 settings-table:
-	cargo run --quiet --release -p scoria-cli -- settings --markdown >docs/settings.table
-	sed -i -e '/^| Variable/r docs/settings.table' -e '/^| Variable/,/^$$/{/^|/d}' docs/settings.md
-	rm docs/settings.table
+	cargo run --quiet --release --bin scoria -- settings --markdown | $(SCRIPTS)/replace-table docs/settings.md Variable
+
+results-table:
+	cargo run --quiet --release --bin scoria-conformance -- report conformance/results/* | \
+		$(SCRIPTS)/replace-table docs/conformance.md Suite
 
 clean:
 	rm -rf target
