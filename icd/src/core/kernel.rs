@@ -161,7 +161,8 @@ pub fn number(value: &[u8]) -> u64 {
     value.try_into().map_or_else(|_| value.iter().rfold(0, |high, &low| high << 8 | u64::from(low)), u64::from_le_bytes)
 }
 
-/// Replaces each local argument's size with its offset in the arena, and the size in the upper half. Returns the arena's size.
+/// Replaces each local argument's size with its offset in the arena, and the size in the upper half. Returns the
+/// arena's size.
 pub fn lay_out_locals(function: &Function, values: &mut [u8]) -> u64 {
     let mut end = u64::from(function.shader.code.local_bytes);
     for (argument, range) in function.signature.arguments.iter().zip(&function.value_ranges) {
