@@ -36,6 +36,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("merge_accesses", optimise::merge_accesses),
     // Down to what Vulkan has. Nothing from here on may bring back what was lowered.
     ("lower_maths", lower_maths::run),
+    ("lower_division", lower_division::run),
     ("lower_integers", lower_integers::run),
     ("lower_generic", lower_generic::run),
     ("expand_atomics", expand_atomics::run),

@@ -1,7 +1,6 @@
 //! Writes LLVM's integer intrinsics as plain instructions, for any width, and removes its hints.
 //!
-//! Also lowers what the emitter lacks for integers above 64 bits, such as OpenCL C's `long long`: division, and
-//! conversion to and from floating point.
+//! Also lowers conversions between floating point and integers above 64 bits, such as OpenCL C's `long long`.
 //!
 //! Leaves: no intrinsic of LLVM's but `fmuladd`.
 
@@ -23,10 +22,8 @@ pub fn run(program: &mut Program) -> Result<()> {
     for instruction in program.module.instructions() {
         let is_wide = |value: Value| value.ty().bits() > 64;
         match instruction.opcode() {
-            Some(LLVMUDiv | LLVMSDiv | LLVMURem | LLVMSRem) if is_wide(instruction) => instruction.expand_division(),
             Some(LLVMUIToFP | LLVMSIToFP) if is_wide(instruction.operand(0)) => wide_to_float(instruction),
             Some(LLVMFPToUI | LLVMFPToSI) if is_wide(instruction) => float_to_wide(instruction),
-            Some(LLVMMul) => expose_multiply_add(instruction),
             _ => {}
         }
     }
@@ -110,21 +107,7 @@ fn scalar(build: &Builder, name: &str, result: Type, operands: &[Value]) -> Opti
     })
 }
 
-/// LLVM makes `(x + 1) * y` of `x * y + y`, which a GPU does in one instruction.
-fn expose_multiply_add(product: Value) {
-    let is_increment = |sum: Value| {
-        sum.is_instruction()
-            && sum.is(Opcode::LLVMAdd)
-            && sum.operand(1) == sum.ty().constant(1)
-            && sum.users().len() == 1
-    };
-    if let Some(side) = (0..2).find(|&side| is_increment(product.operand(side))) {
-        let (build, x, y) = (Builder::before(product), product.operand(side).operand(0), product.operand(1 - side));
-        product.replace(build.add(build.mul(x, y), y));
-    }
-}
-
-fn is_negative(build: &Builder, value: Value) -> Value {
+pub fn is_negative(build: &Builder, value: Value) -> Value {
     build.compare(LLVMIntSLT, value, value.ty().zero())
 }
 
@@ -149,10 +132,9 @@ fn checked(build: &Builder, name: &str, operands: &[Value]) -> (Value, Value) {
             let word = Type::int(bits.next_multiple_of(32));
             let extend = |value| build.cast(if signed { Opcode::LLVMSExt } else { Opcode::LLVMZExt }, value, word);
             let raised = build.shl(extend(a), word.constant((word.bits() - bits).into()));
-            let op = Value::u32(if signed { Op::SMulExtended } else { Op::UMulExtended } as u32);
-            let halves = Intrinsic::Op.call(build, word.array(2), &[op, raised, extend(b)]);
-            let sign = build.binary(Opcode::LLVMAShr, build.field(halves, 0), word.constant((word.bits() - 1).into()));
-            (build.mul(a, b), build.compare(LLVMIntNE, build.field(halves, 1), if signed { sign } else { word.zero() }))
+            let (low, high) = extended_product(build, raised, extend(b), signed);
+            let sign = build.binary(Opcode::LLVMAShr, low, word.constant((word.bits() - 1).into()));
+            (build.mul(a, b), build.compare(LLVMIntNE, high, if signed { sign } else { word.zero() }))
         }
         _ => {
             let extension = if name == "smul" { Opcode::LLVMSExt } else { Opcode::LLVMZExt };
@@ -162,6 +144,13 @@ fn checked(build: &Builder, name: &str, operands: &[Value]) -> (Value, Value) {
             (product, build.compare(LLVMIntNE, widen(product), whole))
         }
     }
+}
+
+/// The low and high halves of the product of two 32- or 64-bit integers.
+pub fn extended_product(build: &Builder, a: Value, b: Value, signed: bool) -> (Value, Value) {
+    let op = Value::u32(if signed { Op::SMulExtended } else { Op::UMulExtended } as u32);
+    let halves = Intrinsic::Op.call(build, a.ty().array(2), &[op, a, b]);
+    (build.field(halves, 0), build.field(halves, 1))
 }
 
 fn saturating(build: &Builder, name: &str, operands: &[Value]) -> Value {

@@ -11,6 +11,7 @@ pub mod guard_division;
 pub mod inline;
 pub mod link_library;
 pub mod lower_copies;
+pub mod lower_division;
 pub mod lower_generic;
 pub mod lower_integers;
 pub mod lower_maths;

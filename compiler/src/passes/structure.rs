@@ -5,10 +5,12 @@
 //! Leaves: each entry's blocks listed in order with their merges. No later pass may change a branch.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use spirv::Op;
 
 use super::optimise::run_on_functions;
 use crate::error::Result;
 use crate::flow::{self, Exit, Node, Test};
+use crate::intrinsic::Intrinsic;
 use crate::llvm::{Block, Builder, Function, Opcode, Type, Value};
 use crate::program::Program;
 
@@ -27,6 +29,10 @@ pub fn run(program: &mut Program) -> Result<()> {
         entry.blocks = rewire(entry.function);
     }
     run_on_functions(program.module, &["mem2reg,dce"]);
+    let blocks = program.entries.iter().flat_map(|entry| &entry.blocks);
+    blocks
+        .filter(|(_, merge)| matches!(merge, Some(Merge::Loop { .. })))
+        .for_each(|&(top, _)| widen_chained_flags(top));
     Ok(())
 }
 
@@ -157,4 +163,36 @@ fn record_choice(build: &Builder, choice: Value, condition: Option<Value>, succe
         (&[only], _) => build.store(only, choice),
         _ => return,
     };
+}
+
+/// NVIDIA's compiler crashes when a loop hands a Boolean from one of its phis to another, so such phis become integers.
+/// Each passes through a bit-field instruction, or that compiler would turn them back.
+fn widen_chained_flags(top: Block) {
+    let flags: Vec<_> = top.phis().into_iter().filter(|phi| phi.ty() == Type::int(1)).collect();
+    if !flags.iter().any(|&flag| takes_from_sibling(flag)) {
+        return;
+    }
+    for flag in flags {
+        let widen = |(value, from): (Value, Block)| {
+            let build = Builder::before(from.terminator());
+            let operands =
+                [Value::u32(Op::BitFieldUExtract as u32), build.resize(value, 32), Value::u32(0), Value::u32(1)];
+            (Intrinsic::Op.call(&build, Type::int(32), &operands), from)
+        };
+        let number =
+            Builder::before(flag).phi(Type::int(32), &flag.incoming().into_iter().map(widen).collect::<Vec<_>>());
+        flag.replace(Builder::before(top.start()).equals(number, 1));
+    }
+}
+
+/// Whether another phi of the same block reaches this one through phis alone.
+fn takes_from_sibling(phi: Value) -> bool {
+    let (mut waiting, mut seen) = (vec![phi], FxHashSet::from_iter([phi]));
+    while let Some(next) = waiting.pop() {
+        if next != phi && next.block() == phi.block() {
+            return true;
+        }
+        waiting.extend(next.operands().filter(|&source| source.is(Opcode::LLVMPHI) && seen.insert(source)));
+    }
+    false
 }

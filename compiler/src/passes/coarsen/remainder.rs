@@ -93,7 +93,6 @@ impl<'a> Remainder<'a> {
             {
                 current = step(&dispatch, current, line.stride, lane);
             }
-            // Shifting the lanes along instead would chain phis in a way that crashes NVIDIA's compiler.
             for (&variable, number) in lanes.iter().zip(0..).skip(1) {
                 current = dispatch.select(dispatch.equals(lane, number), dispatch.load(value.ty(), variable), current);
             }
