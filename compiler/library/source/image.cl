@@ -116,11 +116,19 @@ static float4 filter_in_hardware(Image image, uint sampler, float4 at) {
     }
 }
 
+// A GPU's weights have eight bits. Between texels of opposite signs that costs twice the error: too much for the
+// signed normalised types, and for any signed type over the eight texels of a 3D sample.
+static bool hardware_suits(Image image) {
+    int type = property(image, IMAGE_CHANNEL_TYPE);
+    bool is_float = type == CLK_HALF_FLOAT || type == CLK_FLOAT;
+    return __scoria_device(DEVICE_PRECISE_FILTERING) && type != CLK_SNORM_INT8 && type != CLK_SNORM_INT16 &&
+           !(is_float && image.axes == 3);
+}
+
 // Only float texels at float coordinates are ever filtered.
 static OVERLOAD float4 read_f(Image image, uint sampler, float4 at) {
     if (!(sampler & CLK_FILTER_LINEAR)) return fetch_f(image, sampler, nearest(image, sampler, at));
-    if (__scoria_device(DEVICE_PRECISE_FILTERING)) return filter_in_hardware(image, sampler, at);
-    return filter_in_software(image, sampler, at);
+    return hardware_suits(image) ? filter_in_hardware(image, sampler, at) : filter_in_software(image, sampler, at);
 }
 
 #define READ_NEAREST(suffix, T, Coordinates)                                                                           \

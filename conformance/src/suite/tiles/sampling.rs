@@ -31,7 +31,7 @@ pub fn register(suite: &mut Suite) {
         let kind = Kind { name, shape: ImageShape { kind, region }, components, axes };
         suite.add(format!("sampling/{name}"), move |s| every_sampler(s, kind));
     }
-    add_tests!(suite, "sampling", [integers_saturate_and_have_a_border]);
+    add_tests!(suite, "sampling", [signed_texels_blend_closely, integers_saturate_and_have_a_border]);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -118,6 +118,20 @@ fn every_sampler(s: &Session, kind: Kind) -> Result {
         }
     }
     Ok(())
+}
+
+/// Weights of eight bits would be off by up to 1/256 here.
+fn signed_texels_blend_closely(s: &Session) -> Result {
+    require(s.is_scoria(), "Scoria's filtering")?;
+    let source = "kernel void k(read_only image2d_t image, global float *out) {
+        const sampler_t smooth = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;
+        out[get_global_id(0)] = read_imagef(image, smooth, (float2)(0.5f + get_global_id(0) / 100.0f, 0.5f)).x;
+    }";
+    let image = s.context.image(CL_MEM_READ_ONLY, [CL_R, CL_SNORM_INT8], ImageShape::plane(2, 1))?;
+    s.queue.write_image(&image, [0; 3], [2, 1, 1], &[-127i8, 127])?;
+    let out = s.zeros::<f32>(100)?;
+    s.queue.run(&s.kernel(source, "")?, 100, &[&image, &out])?;
+    compare_near(&s.read::<f32>(&out)?, &from_fn::<_, 100, _>(|i| i as f32 / 50.0 - 1.0), 1e-5)
 }
 
 fn integers_saturate_and_have_a_border(s: &Session) -> Result {
