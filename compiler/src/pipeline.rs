@@ -26,6 +26,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("check_bounds", check_bounds::run),
     ("lower_work_items", lower_work_items::run),
     ("fold_divisors", fold_divisors::run),
+    ("keep_multiply_adds", keep_multiply_adds::run),
     ("simplify", optimise::simplify),
     ("fold_queries", fold_queries::run),
     ("mark_aliases", mark_aliases::run),

@@ -1,0 +1,34 @@
+//! Keeps `x * y + y` as the one instruction that it is on a GPU. LLVM, here and in Vulkan drivers, would make two of it,
+//! `(x + 1) * y`, so the addend passes through an instruction that does nothing and that LLVM cannot see into.
+//!
+//! Both factors must be sums or loop variables. Other such sums are mostly addresses, which LLVM should see.
+
+use spirv::Op;
+
+use crate::error::Result;
+use crate::intrinsic::Intrinsic;
+use crate::llvm::Opcode::*;
+use crate::llvm::{Builder, Type, Value};
+use crate::program::Program;
+
+pub fn run(program: &mut Program) -> Result<()> {
+    for sum in program.module.instructions() {
+        if !sum.is(LLVMAdd) || sum.ty().scalar() != Type::int(32) {
+            continue;
+        }
+        let is_varying = |value: Value| matches!(value.opcode(), Some(LLVMPHI | LLVMAdd));
+        let repeats = |product: Value, addend| {
+            product.is(LLVMMul) && product.operands().all(is_varying) && product.operands().any(|it| it == addend)
+        };
+        if let Some(side) = (0..2).find(|&side| repeats(sum.operand(1 - side), sum.operand(side))) {
+            let build = Builder::before(sum);
+            let hide = |lane| {
+                let operands = [Value::u32(Op::BitFieldUExtract as u32), lane, Value::u32(0), Value::u32(32)];
+                Intrinsic::Op.call(&build, Type::int(32), &operands)
+            };
+            let lanes: Vec<_> = build.lanes(sum.operand(side)).into_iter().map(hide).collect();
+            sum.set_operand(side, build.join_lanes(sum.ty(), &lanes));
+        }
+    }
+    Ok(())
+}
