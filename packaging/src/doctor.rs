@@ -14,7 +14,7 @@ use crate::registration::{SYSTEM_FOLDER, Vendors};
 use crate::{cache, run};
 
 /// The test of `scoria-conformance` that builds a kernel, runs it and checks its result.
-const KERNEL_TEST: &str = "api/launch/adds_vectors";
+const KERNEL_TEST: &str = "kernel/basic/add";
 
 enum Finding {
     Fine(String),

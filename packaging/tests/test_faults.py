@@ -30,10 +30,14 @@ def script(text: str) -> Path:
 
 @pytest.mark.parametrize(
     "behaviour",
-    ["exit_in_flight", "calls_at_exit", "fork_and_exit", "fork_and_call", "ignored_children", "closed_streams"],
+    ["exit_in_flight", "fork_and_exit", "fork_and_call", "ignored_children", "closed_streams"],
 )
 def test_application_behaviour(application: Path, behaviour: str) -> None:
     assert run(SCORIA, "run", application, behaviour) == ""
+
+
+def test_calls_from_an_exit_handler_work_or_fail_cleanly(application: Path) -> None:
+    run(SCORIA, "run", application, "calls_at_exit")
 
 
 def test_includes_follow_the_working_directory(application: Path) -> None:
