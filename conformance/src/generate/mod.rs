@@ -6,6 +6,7 @@ mod function;
 mod statement;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
@@ -101,6 +102,9 @@ fn check_source(s: &Session, source: &str, names: &[String]) -> Result {
 }
 
 fn run_on_device(s: &Session, program: &Program, name: &str, initial: &[u8], expected: &[u8]) -> Result {
+    // The report of a crash or a hang shows what the worker printed last.
+    print!("{name} ");
+    std::io::stdout().flush()?;
     let buffers = initial.chunks(BUFFER_SIZE).map(|bytes| s.upload(bytes)).collect::<Result<Vec<_>>>()?;
     let arguments: Vec<_> =
         buffers.iter().map(|buffer| buffer as &dyn cl::Arg).chain([&UNIFORM as &dyn cl::Arg]).collect();
