@@ -16,7 +16,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     files.sort();
     let mut table = String::new();
     for file in files {
-        let (group, name) = file.parent().and_then(|folder| folder.file_name()).zip(file.file_stem()).ok_or("no name")?;
+        let (group, name) =
+            file.parent().and_then(|folder| folder.file_name()).zip(file.file_stem()).ok_or("no name")?;
         writeln!(table, "(\"kernel/{}/{}\", include_str!({file:?})),", group.display(), name.display())?;
     }
     Ok(fs::write(PathBuf::from(env::var("OUT_DIR")?).join("kernels.rs"), format!("&[{table}]"))?)
