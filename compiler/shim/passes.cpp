@@ -56,12 +56,13 @@ public:
   // Vulkan drivers leave loops of unknown length alone, which keeps only one load of each in flight.
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const override {
-    preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
-    preferences.Partial = preferences.Runtime = preferences.AllowExpensiveTripCount = true;
+    // Drivers take more than linear time over a large kernel, so only small loops grow there.
+    bool is_large = loop->getHeader()->getParent()->getInstructionCount() > 12000;
+    preferences.Threshold = indexes_private_array(*loop) && !is_large ? 4000 : 300;
+    preferences.Partial = preferences.Runtime = preferences.AllowExpensiveTripCount = preferences.UpperBound = !is_large;
     preferences.PartialThreshold = 200;
     preferences.MaxCount = 16;
     preferences.DefaultUnrollRuntimeCount = 8;
-    preferences.UpperBound = true;
   }
 };
 

@@ -38,6 +38,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     // Down to what Vulkan has. Nothing from here on may bring back what was lowered.
     ("lower_maths", lower_maths::run),
     ("lower_division", lower_division::run),
+    ("split_rotations", split_rotations::run),
     ("lower_integers", lower_integers::run),
     ("lower_generic", lower_generic::run),
     ("expand_atomics", expand_atomics::run),

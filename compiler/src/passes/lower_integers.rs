@@ -177,21 +177,9 @@ fn funnel_shift(build: &Builder, left: bool, high: Value, low: Value, amount: Va
     };
     let amount = reduce(amount);
     let rest = reduce(build.sub(bits, amount));
-    if let (64, Some(down @ 1..)) = (ty.bits(), if left { rest } else { amount }.as_int()) {
-        return funnel_shift_by_halves(build, high, low, down);
-    }
     let (up, down) = if left { (amount, rest) } else { (rest, amount) };
     let joined = build.or(build.shl(high, up), build.lshr(low, down));
     if high == low { joined } else { build.select(build.equals(amount, 0), if left { high } else { low }, joined) }
-}
-
-/// Each half of the result is the low half of a 64-bit shift, which is one instruction on a GPU.
-fn funnel_shift_by_halves(build: &Builder, high: Value, low: Value, down: u64) -> Value {
-    let pair = Type::int(32).vector(2);
-    let join = |halves: &[Value]| build.bitcast(build.join_lanes(pair, halves), high.ty());
-    let words = [low, high].map(|value| build.lanes(build.bitcast(value, pair))).concat();
-    let half = |words: &[Value]| build.resize(build.lshr(join(words), Value::u64(down % 32)), 32);
-    join(&words[down as usize / 32..].windows(2).take(2).map(half).collect::<Vec<_>>())
 }
 
 /// From the least significant.
