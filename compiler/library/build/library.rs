@@ -31,8 +31,7 @@ impl<'a> Library<'a> {
         }
         let mut wanted: Vec<_> = modules.iter().flat_map(|module| module.items.keys().copied()).collect();
         while let Some(name) = wanted.pop() {
-            if let Some(item) = libclc.items.get(name).filter(|item| item.is_export() && !exports.contains_key(name))
-            {
+            if let Some(item) = libclc.items.get(name).filter(|item| item.is_export() && !exports.contains_key(name)) {
                 exports.insert(name, modules.len());
                 wanted.extend(item.names());
             }

@@ -23,7 +23,7 @@ const CLANG_OPTIONS: &str = "-cc1 -triple spir64-unknown-unknown -x cl -cl-std=C
 
 /// Only helpers are inlined: a vector form stays a few calls, and the compiler optimises what a program uses.
 const PASSES: &str = "-passes=always-inline,globaldce,\
-    function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)";
+    function(lower-expect,sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg)";
 
 fn main() {
     println!("cargo::rerun-if-changed=source");

@@ -33,7 +33,7 @@ UNARY(float, half_exp10, native_exp10(a))
 UNARY(float, half_sqrt, native_sqrt(a))
 UNARY(float, half_rsqrt, native_rsqrt(a))
 UNARY(float, half_recip, native_recip(a))
-BINARY(float, half_divide, native_divide(a, b))
+BINARY(float, half_divide, a / b)
 
 // Log2 and Exp2 need not know of denormals, even on a device that keeps them.
 HELPER float relaxed_log2(float x) {

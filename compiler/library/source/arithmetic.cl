@@ -7,6 +7,7 @@ FLOAT_TYPES(CONTRACTED)
 #pragma OPENCL FP_CONTRACT OFF
 
 #define FUNCTIONS(T, ...) \
+    HELPER bool is_smaller(T a, T b) { return hidden_magnitude(a) < hidden_magnitude(b) & b == b; } \
     UNARY(T, fabs, absolute(a)) \
     UNARY(T, floor, __builtin_elementwise_floor(a)) \
     UNARY(T, ceil, __builtin_elementwise_ceil(a)) \
@@ -21,8 +22,8 @@ FLOAT_TYPES(CONTRACTED)
     VECTOR_WIDTHS(WITH_SCALAR_SECOND, fmin, T, T) \
     VECTOR_WIDTHS(WITH_SCALAR_SECOND, fmax, T, T) \
     BINARY(T, fdim, a <= b ? 0 : a - b) \
-    BINARY(T, minmag, absolute(a) < absolute(b) ? a : absolute(b) < absolute(a) ? b : fmin(a, b)) \
-    BINARY(T, maxmag, absolute(a) > absolute(b) ? a : absolute(b) > absolute(a) ? b : fmax(a, b)) \
+    BINARY(T, minmag, is_smaller(a, b) ? a : is_smaller(b, a) ? b : fmin(a, b)) \
+    BINARY(T, maxmag, is_smaller(b, a) ? a : is_smaller(a, b) ? b : fmax(a, b)) \
     TERNARY(T, fma, __builtin_elementwise_fma(a, b, c))
 FLOAT_TYPES(FUNCTIONS)
 
@@ -56,7 +57,7 @@ OVERLOAD half ldexp(half x, int n) { return (float)x * POWER_OF_TWO(float, clamp
         T x = absolute(a), y = absolute(b), estimate = __scoria_op(OP_F_DIV, x, y); \
         bool moderate = estimate < 0x1p20f & y > 0x1p-100f & y < 0x1p126f; \
         int quotient; \
-        if (!__scoria_device(DEVICE_FUSED_FMA##width) || RARELY(!moderate)) \
+        if (RARELY(!__scoria_device(DEVICE_FUSED_FMA##width) | !moderate)) \
             return __scoria_remainder(a, b, false, &quotient); \
         /* The rounded estimate is the quotient or one more, and either leaves an exact difference. */ \
         T left = fma(-rint(estimate), y, x); \
@@ -72,7 +73,7 @@ REMAINDERS(double, 64)
         return exponent; \
     } \
     HELPER T step_towards(T a, T b) { \
-        UNSIGNED(T) from = magnitude_bits(a), to = magnitude_bits(b); \
+        UNSIGNED(T) from = hidden_magnitude(a), to = hidden_magnitude(b); \
         if (bits_of(a) == bits_of(b) | (from | to) == 0) return b; \
         bool outwards = sign_bit_of(a) == sign_bit_of(b) & from < to; \
         return FROM_BITS(T, from == 0 ? sign_bit_of(b) | 1 : bits_of(a) + (outwards ? 1 : -1)); \

@@ -28,7 +28,7 @@ HELPER float to_float(double x, Rounding rounding) {
     if (absolute(x) >= FLT_MIN || x != x) return as_float(bits_of(nearest) + step);
     double units = absolute(x) * 0x1p149;
     uint denormal = rounds_away_from_zero(rounding, x < 0) ? ceil(units) : units;
-    return as_float(sign_bit_of(nearest) | (MAY_KEEP_DENORMALS(float) ? denormal : 0));
+    return as_float(sign_bit_of(nearest) | (MAY_KEEP_DENORMALS(float) ? denormal : denormal & bits_of(FLT_MIN)));
 }
 
 // Two roundings in one direction are as good as one. A float is exact wherever an integer is in the range of half.

@@ -32,14 +32,14 @@ HELPER double inverse_root(double x) {
 
 double __scoria_lower_fdiv_f64(double a, double b) {
     double inverse = reciprocal(b), quotient = a * inverse, result = fused(fused(-b, quotient, a), inverse, quotient);
-    if (!FUSED || RARELY(!is_moderate(a) | !is_moderate(b) | (uint)bits_of(b) == UINT_MAX))
+    if (RARELY(!FUSED | !is_moderate(a) | !is_moderate(b) | (uint)bits_of(b) == UINT_MAX))
         result = EXACT ? __scoria_op(OP_F_DIV, a, b) : __scoria_exact_divide(a, b);
     return result;
 }
 
 double __scoria_lower_sqrt_f64(double x) {
     double inverse = inverse_root(x), root = x * inverse, result = fused(fused(-root, root, x), inverse * 0.5, root);
-    if (!FUSED || RARELY(!is_moderate_and_positive(x)))
+    if (RARELY(!FUSED | !is_moderate_and_positive(x)))
         result = EXACT ? __scoria_glsl(GLSL_SQRT, x) : __scoria_exact_sqrt(x);
     return result;
 }

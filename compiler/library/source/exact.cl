@@ -106,7 +106,7 @@ HELPER double near_root(double x) {
         root += (int)rint(near_quotient((float)(S)(square - root * root), 2 * (float)root)); \
         S remainder = square - root * root; \
         ulong significand = (ulong)(root - (remainder < 0)) << (62 - bits) | (remainder != 0); \
-        return x < 0 ? (T)NAN : is_ordinary(x) ? pack(x, significand, exponent >> 1) : flushed(x); \
+        return is_ordinary(x) & !sign_bit_of(x) ? pack(x, significand, exponent >> 1) : x < 0 ? (T)NAN : flushed(x); \
     }
 DIVIDE_AND_ROOT(float, int, uint)
 DIVIDE_AND_ROOT(double, long, ulong)
@@ -117,9 +117,8 @@ DIVIDE_AND_ROOT(double, long, ulong)
         int ea, eb; \
         U rest = unpack(a, &ea), divisor = unpack(b, &eb); \
         uint whole = 0; \
-        /* Tests of the bits see denormals even on a device that flushes them. */ \
-        bool invalid = !is_finite(a) | b != b | magnitude_bits(b) == 0; \
-        bool divides = !invalid & magnitude_bits(a) != 0 & is_finite(b) & ea >= eb - 1; \
+        bool invalid = !is_finite(a) | b != b | hidden_magnitude(b) == 0; \
+        bool divides = !invalid & hidden_magnitude(a) != 0 & is_finite(b) & ea >= eb - 1; \
         if (ea < eb) divisor <<= 1, eb = ea; \
         float inverse = near_quotient(1.0f, (float)divisor); \
         int gap = divides ? ea - eb : 0; \

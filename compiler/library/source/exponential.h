@@ -89,18 +89,21 @@ HELPER double log_near_one(double f) { return f + log_tail(f); }
         T r = mad(n, -LOG10_2_REST(T), mad(n, -LOG10_2_SHORT(T), x)); \
         return scaled_exp(r * (T)M_LN10, integer_in(rounded), x, PER_TYPE(T, 48, 326)); \
     } \
+    HELPER bool is_lifted(T x) { return MAY_KEEP_DENORMALS(T) && biased_exponent(x) == 0; } \
+    /* A denormal times 2^54: normal, or zero if the device flushes. */ \
+    HELPER T lifted(T x) { return is_lifted(x) ? x * (T)0x1p54f : x; } \
+    HELPER bool is_zero(T x) { return absolute(lifted(x)) < SMALLEST_NORMAL(T); } \
     /* Splits x into 2^*exponent (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). */ \
     HELPER T log_argument(T x, private T *exponent) { \
-        bool denormal = MAY_KEEP_DENORMALS(T) && biased_exponent(x) == 0; \
-        UNSIGNED(T) bits = bits_of(denormal ? x * (T)0x1p54f : x); \
+        UNSIGNED(T) bits = bits_of(lifted(x)); \
         SIGNED(T) steps = (bits - bits_of((T)0x1.6a09ep-1f)) & -SMALLEST_NORMAL_BITS(T); \
-        *exponent = (int)(steps >> FRACTION_BITS(T)) - (denormal ? 54 : 0); \
+        *exponent = (int)(steps >> FRACTION_BITS(T)) - (is_lifted(x) ? 54 : 0); \
         return FROM_BITS(T, bits - steps) - 1; \
     } \
     HELPER T with_log_limits(T x, T usual) { \
         /* This is infinite for an infinite x, and NaN for a negative x or NaN. */ \
         T unusual = mad(x, (T)INFINITY, (T)INFINITY); \
-        return x == 0 ? -(T)INFINITY : bits_of(x) < INFINITY_BITS(T) ? usual : unusual; \
+        return is_zero(x) ? -(T)INFINITY : bits_of(x) < INFINITY_BITS(T) ? usual : unusual; \
     }
 KERNELS(float)
 KERNELS(double)

@@ -20,11 +20,13 @@
     HELPER UNSIGNED(T) bits_of(T x) { return AS(UNSIGNED(T), x); } \
     HELPER UNSIGNED(T) sign_bit_of(T x) { return bits_of(x) & SIGN_BIT(T); } \
     HELPER UNSIGNED(T) magnitude_bits(T x) { return bits_of(x) & (SIGN_BIT(T) - 1); } \
+    /* The optimiser cannot turn a test of these bits into a comparison of floats, which may flush denormals. */ \
+    HELPER UNSIGNED(T) hidden_magnitude(T x) { return __scoria_op_bits(OP_BITCAST, x) & (SIGN_BIT(T) - 1); } \
     HELPER int biased_exponent(T x) { return magnitude_bits(x) >> FRACTION_BITS(T); } \
     HELPER T times_sign_of(T x, T y) { return FROM_BITS(T, bits_of(x) ^ sign_bit_of(y)); } \
     HELPER T absolute(T x) { return __builtin_elementwise_abs(x); } \
     HELPER bool is_finite(T x) { return absolute(x) < (T)INFINITY; } \
-    /* Neither zero, infinite nor NaN. A denormal counts as zero where the device flushes it. */ \
+    /* Neither zero, infinite nor NaN. Where the device flushes denormals, they may go either way. */ \
     HELPER bool is_ordinary(T x) { return is_finite(x) & (x != 0); } \
     HELPER T flushed(T x) { return FROM_BITS(T, biased_exponent(x) == 0 ? sign_bit_of(x) : bits_of(x)); } \
     /* An ordinary |x| is significand * 2^(exponent - FRACTION_BITS), with the leading one in its usual place. */ \

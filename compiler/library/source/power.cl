@@ -65,8 +65,7 @@ FUNCTIONS(double)
 
 // One of Newton's steps makes up for the hardware's logarithm.
 OVERLOAD float cbrt(float x) {
-    bool denormal = MAY_KEEP_DENORMALS(float) && biased_exponent(x) == 0;
-    float a = absolute(denormal ? x * 0x1p24f : x), estimate = native_powr(a, 1.0f / 3);
+    float a = absolute(lifted(x)), estimate = native_powr(a, 1.0f / 3);
     float root = mad(mad(a, reciprocal(estimate * estimate), -estimate), 1.0f / 3, estimate);
-    return is_ordinary(x) ? copysign(denormal ? root * 0x1p-8f : root, x) : flushed(x);
+    return is_zero(x) | !is_finite(x) ? flushed(x) : copysign(is_lifted(x) ? root * 0x1p-18f : root, x);
 }

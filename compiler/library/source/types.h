@@ -6,6 +6,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define HELPER static inline OVERLOAD __attribute__((always_inline))
+// Also keeps the optimiser from computing both sides of the branch, so it must enclose the whole condition.
 #define RARELY(condition) __builtin_expect(condition, false)
 
 #define PASTE(a, b) a##b

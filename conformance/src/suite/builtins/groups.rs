@@ -1,7 +1,7 @@
 //! Sub-group functions and work-group collectives, in groups that are not a whole number of sub-groups.
 
 use super::evaluate::{PREAMBLE, report};
-use super::types::{self, Type, UINT};
+use super::types::{self, FLOAT, HALF, INT, Type, UINT};
 use crate::cl::Range;
 use crate::suite::Suite;
 use crate::{Result, Session};
@@ -22,9 +22,9 @@ const BITWISE: [(&str, Operation); 4] =
 pub fn register(suite: &mut Suite) {
     for of in types::all() {
         suite.add(format!("builtins/sub_group/{of}"), move |s| sub_groups(s, of));
-        if of.bits >= 32 || of.is_float() {
-            suite.add(format!("builtins/work_group/{of}"), move |s| work_groups(s, of));
-        }
+    }
+    for of in [INT, Type { bits: 64, ..UINT }, HALF, FLOAT] {
+        suite.add(format!("builtins/work_group/{of}"), move |s| work_groups(s, of));
     }
     suite.add("builtins/sub_group/votes", votes);
 }

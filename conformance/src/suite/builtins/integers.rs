@@ -1,5 +1,7 @@
 //! The integer functions, bit fields and dot products.
 
+use std::collections::BTreeSet;
+
 use super::evaluate::{Case, ExactCases};
 use super::types::{self, INT, Kind, Type, UINT};
 use crate::suite::Suite;
@@ -8,7 +10,8 @@ use crate::{Result, Session, add_tests};
 const SAMPLES: usize = 500;
 
 pub fn register(suite: &mut Suite) {
-    for (of, width) in types::integers().zip([3, 16, 8, 2, 4, 3, 2, 4]) {
+    // One macro makes all the vector forms, so a few widths stand for the rest.
+    for (of, width) in types::integers().zip([3, 1, 1, 8, 2, 1, 1, 1]) {
         suite.add(format!("builtins/integer/{of}"), move |s| functions(s, of, width));
     }
     add_tests!(suite, "builtins/integer", [bit_fields, dot_products]);
@@ -50,7 +53,7 @@ fn add(cases: &mut ExactCases, case: Case, model: Model) {
 
 fn functions(session: &Session, of: Type, vector_width: usize) -> Result {
     let mut cases = ExactCases::default();
-    for width in [1, vector_width] {
+    for width in BTreeSet::from([1, vector_width]) {
         let case = |expression: &str, parameters: &[Type], result| {
             Case::new(session, &expression.replace("as_T", &format!("as_{of}#")), parameters, result, SAMPLES)
                 .with_width(width)

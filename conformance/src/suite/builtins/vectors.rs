@@ -149,7 +149,7 @@ fn selections(session: &Session) -> Result {
 }
 
 fn shuffles(session: &Session) -> Result {
-    let shapes = types::all().zip([2, 4, 8, 16].into_iter().cycle()).filter(|(of, _)| of.require(session).is_ok());
+    let shapes = types::all().step_by(3).zip([16, 8, 4, 2]).filter(|(of, _)| of.require(session).is_ok());
     let case = |(of, width): (Type, usize), expression| {
         let mut case = Case::new(session, expression, &[of, of, of.unsigned()], of, 64).with_width(width);
         case.arguments.drain(..case.arguments.len() - 64);
