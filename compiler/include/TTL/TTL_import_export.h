@@ -77,17 +77,37 @@ __TTL_INLINE void __TTL_zero_around(TTL_int_tensor_t tensor, TTL_tile_t kept) {
     }
 }
 
+// Zeroes each packed plane but for the columns from `x_offset` up to `x_end` of the lines from `y_offset` up to `y_end`.
+__TTL_INLINE void TTL_clear_void_space(TTL_local(void) *base, size_t x_offset, size_t y_offset, size_t elem_size,
+                                       size_t x_end, size_t width, size_t y_end, size_t height, size_t depth) {
+    const TTL_shape_t kept = TTL_create_shape(x_end - x_offset, y_end - y_offset, depth);
+    __TTL_zero_around(TTL_create_int_tensor(base, TTL_create_shape(width, height, depth), (TTL_dim_t)elem_size),
+                      (TTL_tile_t){kept, TTL_create_offset(x_offset, y_offset)});
+}
+
+// Zeroes what lies outside the piece's origin, and gives the shape and the two addresses of the part to import.
 // `from` starts at the piece's corner, even when that lies outside the origin.
-__TTL_INLINE void __TTL_start_padded_import(int line, TTL_int_sub_tensor_t piece, TTL_const_ext_tensor_t from,
-                                            TTL_event_t *event) {
+__TTL_INLINE TTL_shape_t TTL_import_pre_fill(TTL_int_sub_tensor_t piece, TTL_const_ext_tensor_t from,
+                                             TTL_local(void) **to_address, TTL_global(void) **from_address) {
     const TTL_int_tensor_t to = piece.tensor;
     const TTL_tile_t inside = __TTL_part_within_origin(piece);
-    if (inside.shape.height != 0 && inside.shape.depth != 0) {
-        __TTL_start_import(
-            line, TTL_create_int_tensor(to.base, inside.shape, to.layout, inside.offset, to.elem_size),
-            TTL_create_const_ext_tensor(from.base, inside.shape, from.layout, inside.offset, to.elem_size), event);
-    }
     __TTL_zero_around(to, inside);
+    *to_address = TTL_create_int_tensor(to.base, inside.shape, to.layout, inside.offset, to.elem_size).base;
+    from = TTL_create_const_ext_tensor(from.base, inside.shape, from.layout, inside.offset, to.elem_size);
+    *from_address = (TTL_global(void) *)from.base;
+    return inside.shape;
+}
+
+__TTL_INLINE void __TTL_start_padded_import(int line, TTL_int_sub_tensor_t piece, TTL_const_ext_tensor_t from,
+                                            TTL_event_t *event) {
+    const TTL_dim_t elem_size = piece.tensor.elem_size;
+    TTL_local(void) *to_address;
+    TTL_global(void) *from_address;
+    const TTL_shape_t shape = TTL_import_pre_fill(piece, from, &to_address, &from_address);
+    if (shape.height != 0 && shape.depth != 0) {
+        __TTL_start_import(line, TTL_create_int_tensor(to_address, shape, piece.tensor.layout, elem_size),
+                           TTL_create_const_ext_tensor(from_address, shape, from.layout, elem_size), event);
+    }
 }
 
 // A tensor of any element type as the untyped one.

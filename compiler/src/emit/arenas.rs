@@ -55,7 +55,8 @@ impl Emitter<'_> {
             for &variable in &set.variables {
                 let fixed = || Error::program("an array's size is not constant, which OpenCL does not allow");
                 let count = variable.operand(0).as_int().ok_or_else(fixed)?;
-                let offset = end.next_multiple_of(variable.alignment().into());
+                // Kernels cast byte arrays to wider types without asking for their alignment.
+                let offset = end.next_multiple_of(variable.alignment().max(width).into());
                 self.arenas.offsets.insert(variable, Offset { varying: None, constant: offset as i64 });
                 end =
                     offset.saturating_add(self.module.size_of(variable.allocated_type()).saturating_mul(count).max(1));

@@ -4,7 +4,7 @@
 //! looks at global variables as a whole, because local ones change behind a barrier's call.
 
 use crate::error::Result;
-use crate::llvm::Module;
+use crate::llvm::{Function, Module};
 use crate::program::Program;
 
 /// Runs function passes. `instcombine` stands for one round of it.
@@ -35,6 +35,8 @@ pub fn run(program: &mut Program) -> Result<()> {
 
 /// Merges neighbouring loads and stores where their alignment allows.
 pub fn merge_accesses(program: &mut Program) -> Result<()> {
+    // This attribute has done its work, and would forbid vectors.
+    program.entries.iter().for_each(|entry| entry.function.remove_attribute(Function::ITSELF, "noimplicitfloat"));
     run_on_functions(program.module, &["infer-alignment,load-store-vectorizer,expand-reductions"]);
     Ok(())
 }
