@@ -30,17 +30,27 @@ HELPER double inverse_root(double x) {
 #define FUSED __scoria_device(DEVICE_FUSED_FMA64)
 #define EXACT __scoria_device(DEVICE_EXACT_FP64_DIVIDE_SQRT)
 
+// Vulkan leaves the special cases open. Handling them also makes a rare path too long for a driver to run it always.
+HELPER double rare_quotient(double a, double b) {
+    if (!EXACT) return __scoria_exact_divide(a, b);
+    return FUSED ? with_division_limits(a, b, __scoria_op(OP_F_DIV, a, b)) : __scoria_op(OP_F_DIV, a, b);
+}
+
+HELPER double rare_root(double x) {
+    if (!EXACT) return __scoria_exact_sqrt(x);
+    return FUSED ? with_root_limits(x, __scoria_glsl(GLSL_SQRT, x)) : __scoria_glsl(GLSL_SQRT, x);
+}
+
 double __scoria_lower_fdiv_f64(double a, double b) {
     double inverse = reciprocal(b), quotient = a * inverse, result = fused(fused(-b, quotient, a), inverse, quotient);
     if (RARELY(!FUSED | !is_moderate(a) | !is_moderate(b) | (uint)bits_of(b) == UINT_MAX))
-        result = EXACT ? __scoria_op(OP_F_DIV, a, b) : __scoria_exact_divide(a, b);
+        result = rare_quotient(a, b);
     return result;
 }
 
 double __scoria_lower_sqrt_f64(double x) {
     double inverse = inverse_root(x), root = x * inverse, result = fused(fused(-root, root, x), inverse * 0.5, root);
-    if (RARELY(!FUSED | !is_moderate_and_positive(x)))
-        result = EXACT ? __scoria_glsl(GLSL_SQRT, x) : __scoria_exact_sqrt(x);
+    if (RARELY(!FUSED | !is_moderate_and_positive(x))) result = rare_root(x);
     return result;
 }
 

@@ -93,10 +93,7 @@ HELPER double near_root(double x) {
         quotient += (int)rint(near_quotient((float)(S)((ma << bits) - quotient * mb), (float)mb)); \
         S remainder = (ma << bits) - quotient * mb; \
         ulong significand = (ulong)(quotient - (remainder < 0)) << (62 - bits) | (remainder != 0); \
-        T sign = times_sign_of(a, b); \
-        T special = (is_ordinary(a) ? copysign((T)1, a) : a) * \
-                    copysign(b == 0 ? (T)INFINITY : is_finite(b) ? (T)1 : b != b ? b : (T)0, b); \
-        return is_ordinary(a) & is_ordinary(b) ? pack(sign, significand, ea - eb - (int)below) : special; \
+        return with_division_limits(a, b, pack(times_sign_of(a, b), significand, ea - eb - (int)below)); \
     } \
     OVERLOAD T __scoria_exact_sqrt(T x) { \
         int exponent, bits = FRACTION_BITS(T) + 1; \
@@ -106,7 +103,7 @@ HELPER double near_root(double x) {
         root += (int)rint(near_quotient((float)(S)(square - root * root), 2 * (float)root)); \
         S remainder = square - root * root; \
         ulong significand = (ulong)(root - (remainder < 0)) << (62 - bits) | (remainder != 0); \
-        return is_ordinary(x) & !sign_bit_of(x) ? pack(x, significand, exponent >> 1) : x < 0 ? (T)NAN : flushed(x); \
+        return with_root_limits(x, pack(x, significand, exponent >> 1)); \
     }
 DIVIDE_AND_ROOT(float, int, uint)
 DIVIDE_AND_ROOT(double, long, ulong)

@@ -14,6 +14,14 @@ OVERLOAD PURE float __scoria_widened_fma(float a, float b, float c);
     OVERLOAD T __scoria_remainder(T a, T b, bool nearest, private int *quotient); \
     PURE T __scoria_accurate_mad_f##width(T a, T b, T c); \
     HELPER T accurate_mad(T a, T b, T c) { return __scoria_accurate_mad_f##width(a, b, c); } \
+    /* These two replace the usual result where an operand is zero, infinite, NaN or outside the domain. */ \
+    HELPER T with_division_limits(T a, T b, T usual) { \
+        T inverse = copysign(b == 0 ? (T)INFINITY : is_finite(b) ? (T)1 : b != b ? b : (T)0, b); \
+        return is_ordinary(a) & is_ordinary(b) ? usual : (is_ordinary(a) ? copysign((T)1, a) : a) * inverse; \
+    } \
+    HELPER T with_root_limits(T x, T usual) { \
+        return is_ordinary(x) & !sign_bit_of(x) ? usual : x < 0 ? (T)NAN : flushed(x); \
+    } \
     /* These two give the rounded result, and its rounding error. */ \
     HELPER T two_sum(T a, T b, private T *error) { \
         T sum = a + b, from_b = sum - a; \

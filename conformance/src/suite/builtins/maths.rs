@@ -27,7 +27,9 @@ const fn ulps(half: f64, others: f64) -> [f64; 3] {
 }
 
 macro_rules! table {
-    ($($group:ident { $($expression:literal, $parameters:literal, $bounds:expr, |$a:ident $(, $b:ident $(, $c:ident)?)?| $value:expr;)* })*) => {
+    ($($group:ident {$(
+        $expression:literal, $parameters:literal, $bounds:expr, |$a:ident $(, $b:ident $(, $c:ident)?)?| $value:expr;
+    )*})*) => {
         &[$($(Function {
             group: stringify!($group),
             expression: $expression,
