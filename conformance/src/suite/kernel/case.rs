@@ -32,8 +32,15 @@ pub struct Case {
 
 pub enum Argument {
     /// `expected` is `None` for `?`.
-    Buffer { name: String, initial: Values, expected: Option<Values> },
-    Value { name: String, initial: Values },
+    Buffer {
+        name: String,
+        initial: Values,
+        expected: Option<Values>,
+    },
+    Value {
+        name: String,
+        initial: Values,
+    },
     Scratch(usize),
     Null,
 }
@@ -41,7 +48,13 @@ pub enum Argument {
 impl Case {
     pub fn parse(source: &str) -> Result<Self> {
         let mut case = Self {
-            options: String::new(), needs: Vec::new(), range: 1.into(), launches: 1, arguments: Vec::new(), prints: Vec::new(), fails: None,
+            options: String::new(),
+            needs: Vec::new(),
+            range: 1.into(),
+            launches: 1,
+            arguments: Vec::new(),
+            prints: Vec::new(),
+            fails: None,
         };
         let mut lines = source.lines().filter_map(|line| line.strip_prefix("//! "));
         let mut checks = 0;
@@ -104,7 +117,9 @@ impl Case {
         let Some(initial) = self.initial(wanted) else { fail!("no argument has that name") };
         let values = (list != "?").then(|| self.values(initial.scalar, initial.count(), list)).transpose()?;
         for argument in &mut self.arguments {
-            if let Argument::Buffer { name, expected, .. } = argument && name == wanted {
+            if let Argument::Buffer { name, expected, .. } = argument
+                && name == wanted
+            {
                 *expected = values;
                 return Ok(());
             }
@@ -118,7 +133,9 @@ impl Case {
 
     fn initial(&self, wanted: &str) -> Option<&Values> {
         self.arguments.iter().find_map(|argument| match argument {
-            Argument::Buffer { name, initial, .. } | Argument::Value { name, initial } if name == wanted => Some(initial),
+            Argument::Buffer { name, initial, .. } | Argument::Value { name, initial } if name == wanted => {
+                Some(initial)
+            }
             _ => None,
         })
     }

@@ -93,8 +93,10 @@ impl Parser<'_> {
 
     fn binary(&mut self, above: u8) -> Result<Formula> {
         let mut left = self.operand()?;
-        while let Some(&(_, precedence, operator)) =
-            self.0.peek().and_then(|token| OPERATORS.iter().find(|(name, precedence, _)| name == token && *precedence > above))
+        while let Some(&(_, precedence, operator)) = self
+            .0
+            .peek()
+            .and_then(|token| OPERATORS.iter().find(|(name, precedence, _)| name == token && *precedence > above))
         {
             self.0.next();
             left = Formula::Binary(operator, Box::new([left, self.binary(precedence)?]));
@@ -111,7 +113,8 @@ impl Parser<'_> {
             "noise" => Formula::Noise(Box::new(self.operand()?)),
             name if self.0.next_if_eq(&"[").is_some() => Formula::Element(name.to_owned(), Box::new(self.up_to("]")?)),
             number => {
-                let parsed = number.strip_prefix("0x").map_or_else(|| number.parse(), |hex| i128::from_str_radix(hex, 16));
+                let parsed =
+                    number.strip_prefix("0x").map_or_else(|| number.parse(), |hex| i128::from_str_radix(hex, 16));
                 Formula::Number(parsed.map_err(|_| Error::Failed(format!("{number:?} is no number")))?)
             }
         })

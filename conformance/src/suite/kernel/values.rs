@@ -55,7 +55,12 @@ pub struct Values {
 impl Values {
     /// Reads a comma-separated list, which repeats until there are `count` values. An item is a [`Formula`], or for
     /// the floating-point types a decimal number.
-    pub fn parse(scalar: Scalar, count: usize, list: &str, element: &dyn Fn(&str, i128) -> Option<i128>) -> Result<Self> {
+    pub fn parse(
+        scalar: Scalar,
+        count: usize,
+        list: &str,
+        element: &dyn Fn(&str, i128) -> Option<i128>,
+    ) -> Result<Self> {
         let item = |text: &str| match text.trim().parse().ok().and_then(|real| scalar.bits_of_real(real)) {
             Some(bits) => Ok(Err(bits)),
             None => Formula::parse(text).map(Ok),
