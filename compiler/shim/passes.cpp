@@ -56,10 +56,10 @@ public:
   // Vulkan drivers leave loops of unknown length alone, which keeps only one load of each in flight.
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const override {
-    // Drivers take more than linear time over a large kernel, so only small loops grow there.
-    bool is_large = loop->getHeader()->getParent()->getInstructionCount() > 12000;
-    preferences.Threshold = indexes_private_array(*loop) && !is_large ? 4000 : 300;
-    preferences.Partial = preferences.Runtime = preferences.AllowExpensiveTripCount = preferences.UpperBound = !is_large;
+    preferences.OptSizeThreshold = 300;
+    preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
+    preferences.Partial = preferences.Runtime = !loop->getHeader()->getParent()->hasOptSize();
+    preferences.AllowExpensiveTripCount = preferences.UpperBound = true;
     preferences.PartialThreshold = 200;
     preferences.MaxCount = 16;
     preferences.DefaultUnrollRuntimeCount = 8;

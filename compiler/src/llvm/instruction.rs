@@ -243,6 +243,10 @@ impl Value {
         !ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))).is_null()
     }
 
+    pub fn remove_metadata(self, kind: &str) {
+        ffi!(LLVMSetMetadata(self.0, metadata_kind(kind), std::ptr::null_mut()));
+    }
+
     pub fn set_metadata(self, kind: &str, node: Value) {
         ffi!(LLVMSetMetadata(self.0, metadata_kind(kind), node.0));
     }

@@ -7,6 +7,8 @@ use crate::error::Result;
 use crate::llvm::{Function, Module};
 use crate::program::Program;
 
+const LARGE_KERNEL_INSTRUCTIONS: usize = 12_000;
+
 /// Runs function passes. `instcombine` stands for one round of it.
 pub fn run_on_functions(module: Module, passes: &[&str]) {
     let passes = passes.join(",").replace("instcombine", "instcombine<no-verify-fixpoint>");
@@ -21,6 +23,7 @@ pub fn simplify(program: &mut Program) -> Result<()> {
 }
 
 pub fn run(program: &mut Program) -> Result<()> {
+    program.entries.iter().for_each(|entry| limit_growth(entry.function));
     let passes = [
         "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate",
         "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)",
@@ -31,6 +34,15 @@ pub fn run(program: &mut Program) -> Result<()> {
     ];
     run_on_functions(program.module, &passes);
     Ok(())
+}
+
+/// Vulkan drivers take far more than linear time over a large kernel, so only its smallest loops are unrolled, whatever
+/// their pragmas ask.
+fn limit_growth(function: Function) {
+    if function.instructions().len() > LARGE_KERNEL_INSTRUCTIONS {
+        function.add_attributes(&["optsize"]);
+        function.blocks().into_iter().for_each(|block| block.terminator().remove_metadata("llvm.loop"));
+    }
 }
 
 /// Merges neighbouring loads and stores where their alignment allows.
