@@ -19,6 +19,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("guard_division", guard_division::run),
     ("lower_printf", lower_printf::run),
     ("link_library", link_library::run),
+    ("share_calls", share_calls::run),
     ("inline", inline::run),
     // One function for each kernel.
     ("fold_arrivals", fold_arrivals::run),

@@ -100,7 +100,9 @@ fn refusals_name_their_cause() {
         ("extern constant int t; kernel void k(global int *p) { *p = t; }".into(), "undefined variable 't'"),
         ("kernel void k(global int *p) { int a[1 << 26]; a[p[0]] = 1; *p = a[p[1]]; }".into(), "MiB of private memory"),
         (
-            format!("int f0(int x) {{ return x; }}\n{doubling} kernel void k(global int *p) {{ *p = f39(*p); }}"),
+            format!(
+                "int f0(int x) {{ barrier(0); return x; }}\n{doubling} kernel void k(global int *p) {{ *p = f39(*p); }}"
+            ),
             "when inlined",
         ),
         (

@@ -15,9 +15,9 @@ use crate::program::Program;
 const MAX_INSTRUCTIONS: u64 = 200_000_000;
 
 pub fn run(program: &mut Program) -> Result<()> {
-    let mut sizes = FxHashMap::default();
+    let mut sizes = Sizes::default();
     for entry in &program.entries {
-        if inlined_size(entry.function, &mut sizes)? > MAX_INSTRUCTIONS {
+        if sizes.of(entry.function)? > MAX_INSTRUCTIONS {
             let name = &entry.kernel.name;
             let message = format!("kernel '{name}' is past the limit of {MAX_INSTRUCTIONS} instructions when inlined");
             return Err(Error::program(message));
@@ -61,19 +61,24 @@ fn is_entry(program: &Program, function: Function) -> bool {
     function.name().starts_with("entry.") && program.entries.iter().any(|entry| entry.function == function)
 }
 
-/// `sizes` holds `None` for the functions that are being measured.
-fn inlined_size(function: Function, sizes: &mut FxHashMap<Function, Option<u64>>) -> Result<u64> {
-    let name = base_name(function.name());
-    if let Some(known) = sizes.get(&function) {
-        return known.ok_or_else(|| Error::program(format!("'{name}' is recursive, which OpenCL does not allow")));
+/// How many instructions functions have once all their calls are inlined. `None` marks those being measured.
+#[derive(Default)]
+pub struct Sizes(FxHashMap<Function, Option<u64>>);
+
+impl Sizes {
+    pub fn of(&mut self, function: Function) -> Result<u64> {
+        let name = base_name(function.name());
+        if let Some(known) = self.0.get(&function) {
+            return known.ok_or_else(|| Error::program(format!("'{name}' is recursive, which OpenCL does not allow")));
+        }
+        self.0.insert(function, None);
+        let mut size = 0u64;
+        for instruction in function.instructions() {
+            size = size.saturating_add(defined_callee(instruction)?.map_or(Ok(1), |callee| self.of(callee))?);
+        }
+        self.0.insert(function, Some(size));
+        Ok(size)
     }
-    sizes.insert(function, None);
-    let mut size = 0u64;
-    for instruction in function.instructions() {
-        size = size.saturating_add(defined_callee(instruction)?.map_or(Ok(1), |callee| inlined_size(callee, sizes))?);
-    }
-    sizes.insert(function, Some(size));
-    Ok(size)
 }
 
 fn defined_callee(instruction: Value) -> Result<Option<Function>> {

@@ -25,6 +25,7 @@ pub mod place_local;
 pub mod place_parameters;
 pub mod segments;
 pub mod separate_offsets;
+pub mod share_calls;
 pub mod split_rotations;
 pub mod structure;
 pub mod wrap_kernels;
