@@ -168,6 +168,11 @@ impl Product {
         [&self.left, &self.right, &self.out, &self.side]
     }
 
+    /// The two factors and the product.
+    pub fn buffers(&self) -> [&Mem; 3] {
+        [&self.left.buffer, &self.right.buffer, &self.out]
+    }
+
     pub fn check(&self, b: &Bench) -> Result {
         let n = self.side as usize;
         b.check_near(&self.out, 1e-4, |i| {

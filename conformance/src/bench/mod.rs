@@ -2,6 +2,7 @@
 
 mod build;
 mod chart;
+mod clblast;
 mod data;
 mod device;
 mod events;
@@ -35,6 +36,7 @@ pub fn all() -> Rows {
     transfers::register(&mut rows);
     footprint::register(&mut rows);
     tiles::register(&mut rows);
+    clblast::register(&mut rows);
     rows
 }
 
