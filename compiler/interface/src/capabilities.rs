@@ -45,6 +45,9 @@ pub struct Capabilities {
     /// Whether a load from an address that is the same for all invocations may run in a branch that none took, as
     /// on lavapipe 26.
     pub speculates_uniform_loads: bool,
+    /// Whether shaders run on a CPU, which compiles each memory access at great length and gains nothing from having
+    /// several in flight.
+    pub is_cpu: bool,
     /// `SCORIA_CHECK`. It is here so that code with and without the checks is never confused.
     pub check_bounds: bool,
     /// `maxPushConstantsSize`.
@@ -161,6 +164,7 @@ impl Default for Capabilities {
             read_write_images: true,
             precise_filtering: true,
             speculates_uniform_loads: false,
+            is_cpu: false,
             check_bounds: false,
             push_constant_bytes: 128,
             local_memory_bytes: 48 << 10,

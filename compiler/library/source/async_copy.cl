@@ -67,8 +67,13 @@ static uint widest(uint bits, size_t element) { WITH_WIDEST(bits, element, RETUR
         *(TO T *)(to + access.to) = value;                                                                             \
     }
 
-#define MOVE_FOUR(T, TO, FROM)                                                                                         \
+#define IN_FLIGHT (__scoria_device(DEVICE_IS_CPU) ? 1 : 4)
+#define MOVE_SOME(T, TO, FROM)                                                                                         \
     { MOVE(T, TO, FROM, a, MOVE(T, TO, FROM, b, MOVE(T, TO, FROM, c, MOVE(T, TO, FROM, d, )))) }
+
+static Access later_access(Box box, private Place *at, Place stride) {
+    return IN_FLIGHT > 1 ? next_access(box, at, stride) : (Access){false};
+}
 
 // `aligned` is an alignment that the caller's types promise.
 #define DIRECTION(TO, FROM)                                                                                            \
@@ -79,10 +84,11 @@ static uint widest(uint bits, size_t element) { WITH_WIDEST(bits, element, RETUR
         bits &= -aligned;                                                                                              \
         uint width = widest(bits, element), step = group_items() * width;                                              \
         Place at = place_of(box, item_in_group() * width), stride = place_of(box, step);                               \
-        _Pragma("nounroll") for (uint done = 0; done < box.line_bytes * box.lines * box.planes; done += 4 * step) {    \
-            Access a = next_access(box, &at, stride), b = next_access(box, &at, stride);                               \
-            Access c = next_access(box, &at, stride), d = next_access(box, &at, stride);                               \
-            WITH_WIDEST(bits, element, MOVE_FOUR, TO, FROM)                                                            \
+        uint bytes = box.line_bytes * box.lines * box.planes;                                                          \
+        _Pragma("nounroll") for (uint done = 0; done < bytes; done += IN_FLIGHT * step) {                              \
+            Access a = next_access(box, &at, stride), b = later_access(box, &at, stride);                              \
+            Access c = later_access(box, &at, stride), d = later_access(box, &at, stride);                             \
+            WITH_WIDEST(bits, element, MOVE_SOME, TO, FROM)                                                            \
         }                                                                                                              \
     }                                                                                                                  \
                                                                                                                        \

@@ -117,12 +117,13 @@ static float4 filter_in_hardware(Image image, uint sampler, float4 at) {
 }
 
 // A GPU's weights have eight bits. Between texels of opposite signs that costs twice the error: too much for the
-// signed normalised types, and for any signed type over the eight texels of a 3D sample.
+// signed normalised types, and for any signed type over the eight texels of a 3D sample. It blends sRGB texels at a
+// lower precision still.
 static bool hardware_suits(Image image) {
-    int type = property(image, IMAGE_CHANNEL_TYPE);
+    int type = property(image, IMAGE_CHANNEL_TYPE), order = property(image, IMAGE_CHANNEL_ORDER);
     bool is_float = type == CLK_HALF_FLOAT || type == CLK_FLOAT;
     return __scoria_device(DEVICE_PRECISE_FILTERING) && type != CLK_SNORM_INT8 && type != CLK_SNORM_INT16 &&
-           !(is_float && image.axes == 3);
+           !(is_float && image.axes == 3) && order != CLK_sRGBA && order != CLK_sBGRA;
 }
 
 // Only float texels at float coordinates are ever filtered.

@@ -21,6 +21,7 @@
 #define DEVICE_ACCURATE_EXP2 11
 #define DEVICE_ROUNDS_FP16_TO_EVEN 12
 #define DEVICE_PRECISE_FILTERING 13
+#define DEVICE_IS_CPU 14
 PURE uint __scoria_device(uint fact);
 
 // ---- The work-item. Both arguments are constant, and the axis is below 3.

@@ -51,6 +51,7 @@ pub fn link(program: &mut Program) -> Result<()> {
         device.accurate_exp2.into(),
         device.fp16_rounding_mode.into(),
         device.precise_filtering.into(),
+        device.is_cpu.into(),
     ];
     for call in Intrinsic::Device.calls(module) {
         let fact = call.operand(0).as_int().and_then(|index| facts.get(index as usize));

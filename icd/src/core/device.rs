@@ -110,6 +110,7 @@ impl Device {
             read_write_images: features.unformatted_image_writes && features.unformatted_image_reads,
             precise_filtering: !matches!(driver, Driver::Lavapipe { .. }),
             speculates_uniform_loads: matches!(driver, Driver::Lavapipe { major: 26.. }),
+            is_cpu: self.is_cpu(),
             check_bounds: false,
             push_constant_bytes: limits.push_constant_bytes.min(MOST_PUSHED_BYTES as u32),
             local_memory_bytes: limits.shared_memory_bytes,
