@@ -35,12 +35,26 @@ pub struct Code {
     pub uses_sub_groups: bool,
     /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups or their ids.
     pub sees_groups: bool,
-    /// How many work-items, adjacent on the first axis, one invocation runs. Above 1, the driver dispatches
-    /// `global_size[0].div_ceil(group_size[0] * coarsening)` groups on that axis, and the code skips the excess.
-    pub coarsening: u32,
+    pub coarsening: Coarsening,
     /// The arguments that integer divisors are made of, whose values are worth knowing.
     pub divisors: Vec<u32>,
     pub effects: Effects,
+}
+
+/// How work-items map to invocations.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Coarsening {
+    /// How many work-items, adjacent on the first axis, one invocation runs.
+    pub lanes: u32,
+    /// Whether each work-group is still one workgroup, of fewer invocations. Otherwise workgroups keep their size, and
+    /// there are fewer: the driver rounds their number up, and the code skips the excess.
+    pub within_groups: bool,
+}
+
+impl Default for Coarsening {
+    fn default() -> Self {
+        Self { lanes: 1, within_groups: false }
+    }
 }
 
 /// Where one parameter goes. Offsets are multiples of 4.
@@ -137,8 +151,13 @@ pub struct Facts {
     /// rounds the number of groups up, and the code skips the excess.
     pub ragged: bool,
     pub arguments: Vec<ArgumentFacts>,
-    /// Whether the compiler may coarsen the kernel, where it sees a gain.
-    pub coarsen: bool,
+    /// How far the compiler may coarsen the kernel, where it sees a gain.
+    pub most_lanes: u32,
+}
+
+impl Facts {
+    /// Sixteen bytes fill the widest access.
+    pub const ALL_LANES: u32 = 16;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -168,8 +187,17 @@ impl Code {
     pub fn specialisation(&self, group_size: [u32; 3], local_bytes: u32) -> [u32; 7] {
         let [x, y, z] = group_size;
         // Only a one-dimensional workgroup is sure to fill its sub-groups in order.
-        let invocations = if self.uses_sub_groups { [x * y * z, 1, 1] } else { group_size };
+        let invocations = match self.coarsening {
+            _ if self.uses_sub_groups => [x * y * z, 1, 1],
+            Coarsening { lanes, within_groups: true } => [x / lanes, y, z],
+            _ => group_size,
+        };
         [invocations[0], invocations[1], invocations[2], x, y, z, local_bytes.max(1).next_multiple_of(16)]
+    }
+
+    /// How many workgroups run this many work-groups.
+    pub fn workgroups(&self, [x, y, z]: [u32; 3]) -> [u32; 3] {
+        [if self.coarsening.within_groups { x } else { x.div_ceil(self.coarsening.lanes) }, y, z]
     }
 
     /// Whether the code needs this parameter.

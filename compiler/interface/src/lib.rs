@@ -15,8 +15,8 @@ pub use executable::{
     Relocation, Segment, SegmentId,
 };
 pub use launch::{
-    Addressing, ArgumentFacts, Code, Descriptor, Effects, Facts, ImageProperty, PIPE_HEADER_BYTES, PRINTF_HEADER_BYTES,
-    Parameter, Slot, SpecId, Usage,
+    Addressing, ArgumentFacts, Coarsening, Code, Descriptor, Effects, Facts, ImageProperty, PIPE_HEADER_BYTES,
+    PRINTF_HEADER_BYTES, Parameter, Slot, SpecId, Usage,
 };
 pub use options::{Options, Standard};
 pub use request::{Bitcode, Failure, FileRead, Goal, Header, Input, Output, Request, Response, SpecConstant};

@@ -30,7 +30,8 @@ impl Emitter<'_> {
             return self.out.convert(Op::Bitcast, bits, value.ty);
         }
         let op = match instruction.opcode() {
-            Some(LLVMFNeg) => Op::FNegate,
+            // Negation is exact, and free where the driver may fold it into its user.
+            Some(LLVMFNeg) => return self.out.scalar(Op::FNegate, operands[0][0].ty, &[operands[0][0].id]),
             Some(LLVMFAdd) => Op::FAdd,
             Some(LLVMFSub) => Op::FSub,
             _ => Op::FMul,

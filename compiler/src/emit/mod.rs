@@ -19,7 +19,7 @@ mod writer;
 
 use rustc_hash::FxHashMap;
 use scoria_interface::{Capabilities, Code, Kernel, Parameter};
-use spirv::{Capability, ExecutionMode, Op};
+use spirv::{Capability, ExecutionMode, LoopControl, Op};
 use writer::{Id, Part, Writer};
 
 use crate::error::Result;
@@ -92,7 +92,7 @@ impl<'a> Emitter<'a> {
             device: program.device,
             kernel: &entry.kernel,
             out: Writer::default(),
-            code: Code { uses_sub_groups, sees_groups, coarsening: code.coarsening.max(1), ..code },
+            code: Code { uses_sub_groups, sees_groups, ..code },
             synchronises,
             values: FxHashMap::default(),
             labels: FxHashMap::default(),
@@ -128,7 +128,9 @@ impl<'a> Emitter<'a> {
         match merge {
             Some(Merge::Selection(merge)) => self.out.effect(Op::SelectionMerge, &[self.labels[&merge], 0]),
             Some(Merge::Loop { merge, latch }) => {
-                self.out.effect(Op::LoopMerge, &[self.labels[&merge], self.labels[&latch], 0]);
+                // LLVM has unrolled what is worth it, and NVIDIA's unrolling can get addresses wrong.
+                let control = LoopControl::DONT_UNROLL.bits();
+                self.out.effect(Op::LoopMerge, &[self.labels[&merge], self.labels[&latch], control]);
             }
             None => {}
         }

@@ -154,6 +154,10 @@ impl Block {
         Value(ffi!(LLVMGetBasicBlockTerminator(self.0)))
     }
 
+    pub fn has_one_way_in(self) -> bool {
+        Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().len() == 1
+    }
+
     pub fn set_successor(self, index: u32, to: Block) {
         ffi!(LLVMSetSuccessor(self.terminator().0, index, to.0));
     }

@@ -233,6 +233,13 @@ impl Value {
         (self.is(Opcode::LLVMBr) && ffi!(LLVMIsConditional(self.0)) != 0).then(|| Value(ffi!(LLVMGetCondition(self.0))))
     }
 
+    /// The values of a `switch`, for its successors after the default.
+    pub fn cases(self) -> Vec<Value> {
+        (1..ffi!(LLVMGetNumSuccessors(self.0)))
+            .map(|index| Value(ffi!(LLVMGetSwitchCaseValue(self.0, index))))
+            .collect()
+    }
+
     pub fn source_line(self) -> Option<(String, u32)> {
         let (line, mut length) = (ffi!(LLVMGetDebugLocLine(self.0)), 0);
         let file = (line > 0).then(|| ffi!(LLVMGetDebugLocFilename(self.0, &mut length)))?;

@@ -74,7 +74,7 @@ fn demote(function: Function) {
 }
 
 /// Stores a value in a variable, from which its users in other blocks then load it.
-pub fn pass_through(value: Value, variable: Value) {
+fn pass_through(value: Value, variable: Value) {
     let (home, users) = (value.block(), value.users());
     Builder::before(home.terminator()).store(value, variable);
     for user in users {

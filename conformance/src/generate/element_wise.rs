@@ -1,6 +1,7 @@
-//! The parts of an element-wise kernel: one whose branches and addresses follow from the ids, not from the data.
+//! The parts of an element-wise kernel: one whose branches and addresses mostly follow from the ids.
 //! These are the kernels that a compiler can run for several neighbouring work-items at once.
 
+use super::GROUP_SIZE;
 use super::expression::SCALARS;
 use super::function::Writer;
 use crate::random::{Rng, pick};
@@ -74,6 +75,17 @@ impl Writer {
     pub fn input_element(&mut self) -> String {
         let (name, _) = pick(&mut self.rng, &SCALARS[..self.layout.scalars]);
         format!("((global {name}_view *)own + 256)[{}]", self.position())
+    }
+
+    /// Each work-item puts a value in local memory, and some then take another's.
+    pub fn exchange_elements(&mut self, depth: usize) {
+        let tile = format!("((local {}_view *)locals)", pick(&mut self.rng, &SCALARS).0);
+        let [given, taken] = [(); 2].map(|()| self.rng.u8(..4));
+        let (test, position) = (self.position_test(), self.position());
+        let guard = if self.rng.bool() { format!("if {test} ") } else { String::new() };
+        let read = format!("{guard}v{taken} += {tile}[(uint)({position}) % {GROUP_SIZE}];");
+        self.line(depth, &format!("{tile}[lid] = v{given}; BARRIER; {read} BARRIER;"));
+        self.budget = self.budget.saturating_sub(1);
     }
 
     pub fn position(&mut self) -> &'static str {

@@ -60,7 +60,8 @@ impl Writer {
     }
 
     pub fn condition(&mut self, depth: u32) -> String {
-        if self.element_wise && (depth == 0 || self.rng.u8(..4) > 0) {
+        let follows_data = self.has(Feature::DataBranches) && self.rng.u8(..3) == 0;
+        if self.element_wise && !follows_data && (depth == 0 || self.rng.u8(..4) > 0) {
             return self.position_test();
         }
         let word = self.word();

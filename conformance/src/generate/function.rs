@@ -31,6 +31,8 @@ pub enum Feature {
     Switches,
     Calls,
     Barriers,
+    /// In an element-wise kernel. Others always have them.
+    DataBranches,
 }
 
 const FEATURES: [Feature; 19] = {
@@ -41,9 +43,9 @@ const FEATURES: [Feature; 19] = {
     ]
 };
 
-const ELEMENT_WISE_FEATURES: [Feature; 7] = {
+const ELEMENT_WISE_FEATURES: [Feature; 9] = {
     use Feature::*;
-    [Wide, Narrow, Division, Vectors, Atomics, Gotos, Switches]
+    [Wide, Narrow, Division, Vectors, Atomics, Gotos, Switches, Barriers, DataBranches]
 };
 
 /// Each feature's variables, and an expression that depends on all of them.

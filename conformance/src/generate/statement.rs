@@ -21,6 +21,7 @@ impl Writer {
         let opening = match self.rng.u8(..6) {
             0 if depth < 3 => format!("for (n{depth} = 0; n{depth} < (u + get_group_id(0)) % 3 + 1; n{depth}++) {{"),
             1 if depth < 3 => format!("if ((u >> {} ^ get_group_id(0)) & 1) {{", self.rng.u8(..8)),
+            0..4 if self.element_wise => return self.exchange_elements(depth),
             0..4 => return self.exchange(depth),
             _ => return self.region(depth),
         };
@@ -118,7 +119,7 @@ impl Writer {
         Some(match self.rng.u8(..6) {
             0 if within.breakable => format!("if {condition} break;"),
             1 if within.in_loop => format!("if {condition} continue;"),
-            2 if self.element_wise => format!("if {condition} return;"),
+            2 if self.element_wise && !self.has(Feature::Barriers) => format!("if {condition} return;"),
             2 if !self.in_kernel => format!("if {condition} return {};", self.value(UINT, 1)),
             _ => format!("if ({condition} && fuel && fuel--) goto L{};", self.rng.choice(self.labels.clone())?),
         })

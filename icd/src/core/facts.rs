@@ -7,8 +7,8 @@ use super::kernel::number;
 use super::launch::Launch;
 use super::layout::intersect;
 
-/// For each compute unit. Coarsening a smaller launch would leave too few invocations to fill the device.
-const LEAST_COARSENED_ITEMS: u64 = 2048;
+/// For each compute unit. Coarsening must leave enough invocations to fill the device.
+const LEAST_INVOCATIONS: u64 = 256;
 
 /// Everything that is true of a plain launch.
 pub fn of(launch: &Launch, slot: usize) -> Facts {
@@ -36,13 +36,14 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
         }
         _ => ArgumentFacts::default(),
     };
+    let compute_units = u64::from(launch.module.engine.device.adapter.compute_units);
+    let items_each = (launch.range.items() / (LEAST_INVOCATIONS * compute_units)).clamp(1, Facts::ALL_LANES.into());
     Facts {
         group_size: launch.range.group,
         width_zeros: zeros(launch.range.global[0]),
         ragged: !launch.range.divides(0),
         arguments: (0..count).map(argument).collect(),
-        coarsen: launch.range.items()
-            >= LEAST_COARSENED_ITEMS * u64::from(launch.module.engine.device.adapter.compute_units),
+        most_lanes: 1 << items_each.ilog2(),
     }
 }
 
@@ -55,7 +56,7 @@ pub fn implies(facts: &Facts, weaker: &Facts) -> bool {
     };
     facts.group_size == weaker.group_size
         && facts.width_zeros >= weaker.width_zeros
-        && facts.coarsen == weaker.coarsen
+        && facts.most_lanes == weaker.most_lanes
         && facts.ragged <= weaker.ragged
         && facts.arguments.iter().zip(&weaker.arguments).all(holds)
 }
@@ -72,7 +73,7 @@ pub fn common(a: &Facts, b: &Facts) -> Facts {
         width_zeros: a.width_zeros.min(b.width_zeros),
         ragged: a.ragged || b.ragged,
         arguments: a.arguments.iter().zip(&b.arguments).map(both).collect(),
-        coarsen: a.coarsen,
+        most_lanes: a.most_lanes,
     }
 }
 
@@ -90,7 +91,7 @@ mod tests {
             width_zeros,
             ragged,
             arguments,
-            coarsen: true,
+            most_lanes: 1,
         })
     }
 

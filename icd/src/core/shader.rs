@@ -148,8 +148,7 @@ impl Shader {
             }
             let mut pushed = [0; MOST_PUSHED_BYTES];
             fill(&self.code.pushed, &mut pushed, spilled);
-            let mut count = part.count.map(|count| count as u32);
-            count[0] = count[0].div_ceil(self.code.coarsening.max(1));
+            let count = self.code.workgroups(part.count.map(|count| count as u32));
             encoder.commands.dispatch(pipeline, &pushed[..self.inputs.pushed_bytes], count);
         }
         Ok(())

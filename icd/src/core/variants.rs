@@ -2,7 +2,7 @@
 //!
 //! A few launches are timed, ever more rarely. Once launches that no variant serves have taken long enough, one is
 //! compiled in the background for the facts of the latest. It then takes turns with the best code so far, and replaces
-//! that only if it is no slower. A coarsened variant is followed in this by a plain one.
+//! that only if it is no slower. A coarsened variant is followed in this by one with half as many lanes.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
@@ -34,7 +34,7 @@ const ALWAYS_TIMED_NANOS: u64 = 5_000_000;
 const TRIAL_LAUNCHES: u32 = 16;
 const LONG_TRIAL_LAUNCHES: u32 = 4;
 const LONG_NANOS: u64 = 500_000;
-/// A coarsened variant that wins by this much need not meet a plain one.
+/// A coarsened variant that wins by this much need not meet a finer one.
 const CLEAR_WIN: f64 = 2.0;
 const MOST_CANDIDATES: usize = 12;
 /// Desktop systems reset a GPU after a job of some seconds, so a longer launch is spread over batches of about this.
@@ -127,7 +127,7 @@ impl Tuner {
             return Ok(());
         }
         // Every replica is aligned alike, and the first always exists.
-        let facts = Facts { coarsen: true, ..facts::of(launch, 0) };
+        let facts = Facts { most_lanes: Facts::ALL_LANES, ..facts::of(launch, 0) };
         if self.state.lock().serving(&facts, launch.arena).is_none() {
             let best = Some(compile(&launch.module, launch.index, &facts, launch.arena)?);
             self.state.lock().candidates.push(Candidate { facts, arena: launch.arena, best, stage: Stage::Settled });
@@ -180,7 +180,9 @@ impl Tuner {
             return (None, None);
         }
         let mut facts = facts::of(launch, encoder.slot);
-        facts.coarsen |= mode == Mode::Force;
+        if mode == Mode::Force {
+            facts.most_lanes = Facts::ALL_LANES;
+        }
         let mut state = self.state.lock();
         let Some(index) = state.serving(&facts, launch.arena) else {
             state.unserved_nanos += if is_worthy { nanos } else { 0 };
@@ -224,7 +226,8 @@ impl State {
 
     fn propose(&mut self, launch: &Launch, facts: Facts) {
         // What has varied between launches will again.
-        let is_alike = |earlier: &&Facts| earlier.group_size == facts.group_size && earlier.coarsen == facts.coarsen;
+        let is_alike =
+            |earlier: &&Facts| earlier.group_size == facts.group_size && earlier.most_lanes == facts.most_lanes;
         let alike = self.candidates.iter().map(|candidate| &candidate.facts).filter(is_alike);
         let facts = alike.fold(facts.clone(), |facts, earlier| facts::common(&facts, earlier));
         challenge(&launch.module, launch.index, self.candidates.len(), facts.clone(), launch.arena);
@@ -241,16 +244,17 @@ impl State {
             return;
         }
         let speed_up = (2.0 * trial.lead / f64::from(trial.length)).exp();
-        let (name, coarsening) = (&module.functions[function].signature.name, trial.challenger.shader.code.coarsening);
-        log(format_args!("a variant of {name} with coarsening {coarsening} is {speed_up:.2} times the best so far"));
+        let (name, lanes) = (&module.functions[function].signature.name, trial.challenger.shader.code.coarsening.lanes);
+        log(format_args!("a variant of {name} with {lanes} lanes is {speed_up:.2} times the best so far"));
         if speed_up >= 1.0 {
             candidate.best = Some(trial.challenger.clone());
         }
         candidate.stage = Stage::Settled;
-        if coarsening > 1 && speed_up < CLEAR_WIN {
+        let is_past_the_best = speed_up < 1.0 && candidate.best.is_some();
+        if lanes > 1 && speed_up < CLEAR_WIN && !is_past_the_best {
             candidate.stage = Stage::Compiling;
-            let plain = Facts { coarsen: false, ..candidate.facts.clone() };
-            challenge(module, function, turn.candidate, plain, candidate.arena);
+            let finer = Facts { most_lanes: lanes / 2, ..candidate.facts.clone() };
+            challenge(module, function, turn.candidate, finer, candidate.arena);
         }
     }
 }

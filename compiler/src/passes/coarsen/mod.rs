@@ -1,17 +1,19 @@
 //! Makes one invocation of a variant run several neighbouring work-items in lock step, so that their loads and stores
-//! merge into 128-bit ones.
+//! merge into 128-bit ones and what they have in common is done once.
 //!
 //! Lock step is one of the orders in which work-items may run, so this needs no proof about aliasing. It lasts while
-//! the work-items agree at each branch ([`lockstep`]). Where they do not, as at the edge of a bounds check, each
-//! finishes by itself in the original code ([`remainder`]), so no access touches a byte that no work-item would.
+//! the work-items agree at each branch. Where they do not, as at the edge of a bounds check, each goes on by itself to
+//! where the ways meet again, so no access touches a byte that no work-item would.
 //!
 //! Also makes a variant skip the work-items past the end of a ragged launch.
 
+mod forks;
 mod lockstep;
-mod remainder;
 mod shapes;
 
-use scoria_interface::{Facts, Parameter};
+use forks::Fork;
+use lockstep::Copies;
+use scoria_interface::{Coarsening, Facts, Parameter};
 use shapes::{Shape, Shapes};
 
 use super::optimise::run_on_functions;
@@ -24,24 +26,30 @@ use crate::program::Program;
 const MERGED_BYTES: u64 = 16;
 
 /// The most instructions after coarsening. Larger kernels are not bound by their accesses, and would spill registers.
-const MAX_INSTRUCTIONS: usize = 2400;
+const MAX_INSTRUCTIONS: usize = 4000;
+
+/// The most lanes in a kernel whose work-items cooperate.
+const MAX_COOPERATING_LANES: u32 = 4;
 
 pub fn run(program: &mut Program) -> Result<()> {
     let (Some(facts), [entry]) = (program.facts(), &mut program.entries[..]) else { return Ok(()) };
-    let (module, function) = (program.module, entry.function);
-    let is_candidate = facts.coarsen && function.instructions().into_iter().all(allows_lock_step);
-    if is_candidate {
+    let (module, function, instructions) = (program.module, entry.function, entry.function.instructions());
+    let is_small = 2 * instructions.len() <= MAX_INSTRUCTIONS;
+    if facts.most_lanes > 1 && is_small && instructions.iter().copied().all(allows_lock_step) {
+        let within_groups = instructions.iter().copied().any(cooperates);
         run_on_functions(module, &["lower-switch,unreachableblockelim"]);
-    }
-    let chosen = is_candidate.then(|| single_item_id(function, facts)).and_then(|item| choose(module, function, item));
-    if let Some(shapes) = chosen {
-        entry.kernel.code.coarsening = shapes.lanes;
-        coarsen(function, facts, &shapes);
+        let item = single_item_id(function, facts, within_groups);
+        let kernel = Kernel { module, function, facts, within_groups, item, forks: Fork::find_all(function) };
+        if let Some(shapes) = kernel.choose() {
+            entry.kernel.code.coarsening = Coarsening { lanes: shapes.lanes, within_groups };
+            kernel.coarsen(&shapes);
+        }
         run_on_functions(
             module,
             &["unreachableblockelim,mem2reg,instsimplify,early-cse<memssa>,adce,simplifycfg,sink"],
         );
-    } else if facts.ragged {
+    }
+    if facts.ragged && entry.kernel.code.coarsening.lanes == 1 {
         let (start, exit) = (function.entry(), Builder::at_end(function.append_block()));
         exit.return_void();
         let build = Builder::at_end(function.prepend_block());
@@ -55,21 +63,31 @@ fn width(build: &Builder) -> Value {
     read_parameter(build, Parameter::GlobalSize(0), 0, Type::int(32))
 }
 
-/// Rules out whatever lets work-items wait for each other or notice their grouping, and private arrays.
+/// Rules out whatever lets work-items wait for each other, other than a work-group's barrier, and private arrays.
 fn allows_lock_step(instruction: Value) -> bool {
     if let Some(address) = instruction.address() {
         let is_blind_update = instruction.is(Opcode::LLVMAtomicRMW) && !instruction.is_used();
-        return matches!(address.ty().space(), Some(Space::Global | Space::Constant))
+        return matches!(address.ty().space(), Some(Space::Global | Space::Constant | Space::Local))
             && !instruction.is_volatile()
             && (!instruction.is_atomic() || is_blind_update);
     }
     !instruction.is(Opcode::LLVMAlloca)
-        && !Intrinsic::called_by(instruction).is_some_and(Intrinsic::is_collective)
+        && (is_barrier(instruction) || !Intrinsic::called_by(instruction).is_some_and(Intrinsic::is_collective))
         && !matches!(Builtin::read_by(instruction), Some((Builtin::SubGroupId | Builtin::SubGroupLocalId, _)))
 }
 
+fn is_barrier(instruction: Value) -> bool {
+    Intrinsic::called_by(instruction) == Some(Intrinsic::ControlBarrier)
+        && instruction.operand(0).as_int() == Some(spirv::Scope::Workgroup as u64)
+}
+
+/// Whether an instruction needs each work-group to be a workgroup of Vulkan's.
+fn cooperates(instruction: Value) -> bool {
+    is_barrier(instruction) || instruction.address().is_some_and(|it| it.ty().space() == Some(Space::Local))
+}
+
 /// Derives every id on the first axis from one read of the global id, and gives that.
-fn single_item_id(function: Function, facts: &Facts) -> Value {
+fn single_item_id(function: Function, facts: &Facts, within_groups: bool) -> Value {
     let instructions = function.instructions();
     let item = Builtin::GlobalId.read(&Builder::before(instructions[0]), 0);
     item.set_result_range(0, i32::MAX as u64);
@@ -78,78 +96,96 @@ fn single_item_id(function: Function, facts: &Facts) -> Value {
         match Builtin::read_by(read) {
             Some((Builtin::GlobalId, 0)) => read.replace(item),
             Some((Builtin::LocalId, 0)) => read.replace(Builder::before(read).urem(item, size)),
-            Some((Builtin::GroupId, 0)) => read.replace(Builder::before(read).udiv(item, size)),
+            Some((Builtin::GroupId, 0)) if !within_groups => read.replace(Builder::before(read).udiv(item, size)),
             _ => {}
         }
     }
     item
 }
 
-/// Picks the most work-items whose widest contiguous access still fits one instruction.
-fn choose(module: Module, function: Function, item: Value) -> Option<Shapes> {
-    let instructions = function.instructions();
-    let is_worthwhile = |shapes: &Shapes| {
-        let lanes = u64::from(shapes.lanes);
-        let contiguous =
-            instructions.iter().filter(|it| it.address().is_some() && !it.is_atomic()).filter_map(|access| {
-                let size = module.stored_size(access.accessed_type());
-                let Shape::Linear(line) = shapes.of(access.address()?) else { return None };
-                // The fields of small structs lie side by side too.
-                let stride =
-                    u64::try_from(line.stride).ok().filter(|&stride| (size..=MERGED_BYTES).contains(&stride))?;
-                Some((stride * lanes, 1u64 << line.zeros.min(4)))
-            });
-        let contiguous: Vec<_> = contiguous.collect();
-        let spans = || contiguous.iter().map(|&(span, _)| 1 << span.trailing_zeros());
-        // Work-items soon disagree about what they loaded.
-        let follows_data = instructions.iter().filter_map(|it| it.condition()).any(|it| shapes.of(it) == Shape::Loaded);
-        spans().all(|span: u64| span <= MERGED_BYTES)
-            && spans().zip(&contiguous).any(|(span, &(_, alignment))| alignment >= span)
-            && !follows_data
-    };
-    let candidates = [16, 8, 4, 2].into_iter().filter(|&lanes| instructions.len() * lanes as usize <= MAX_INSTRUCTIONS);
-    candidates.map(|lanes| Shapes::find(module, function, item, lanes)).find(is_worthwhile)
+struct Kernel<'a> {
+    module: Module,
+    function: Function,
+    facts: &'a Facts,
+    within_groups: bool,
+    item: Value,
+    forks: Vec<Fork>,
 }
 
-fn coarsen(function: Function, facts: &Facts, shapes: &Shapes) {
-    // The work-items can part at these. Each becomes a block of its own, for the remainder to resume at.
-    let branches = function.blocks().into_iter().map(|block| block.terminator());
-    let forks: Vec<_> = branches.filter(|it| it.condition().is_some_and(|it| !shapes.of(it).is_uniform())).collect();
-    let forks: Vec<_> = forks.into_iter().map(Value::split_block).collect();
-    forks.iter().for_each(|fork| pull_in_tests(fork.terminator()));
-
-    let (blocks, successors) = function.graph();
-    let order: Vec<_> = crate::flow::reverse_post_order(&successors).into_iter().map(|number| blocks[number]).collect();
-    let entry = Builder::at_end(function.prepend_block());
-    let invocation = Builtin::GlobalId.read(&entry, 0);
-    let lanes = Value::u32(shapes.lanes);
-    let (first, width) = (entry.mul(invocation, lanes), width(&entry));
-
-    let together = entry.new_block();
-    let copy = lockstep::build(&together, &order, &forks, shapes, together.exact(Opcode::LLVMMul, invocation, lanes));
-    let mut remainder = remainder::Remainder::new(&entry, &order, shapes, first, width);
-    for (&fork, parting) in forks.iter().zip(&copy.partings) {
-        remainder.resume(parting, fork, |value| copy.lanes_of(value));
+impl Kernel<'_> {
+    /// Picks the most lanes that promise a gain.
+    fn choose(&self) -> Option<Shapes> {
+        let candidates = [16, 8, 4, 2].into_iter().filter(|&lanes| lanes <= self.facts.most_lanes);
+        let mut shapes =
+            candidates.map(|lanes| Shapes::find(self.module, self.function, &self.forks, self.item, lanes));
+        shapes.find(|shapes| self.is_possible(shapes) && self.is_worthwhile(shapes))
     }
-    let edge = entry.new_block();
-    if shapes.lanes <= 1 << facts.width_zeros {
-        edge.return_void();
-    } else {
-        remainder.resume(&edge, order[0], |_| unreachable!("nothing is live where a kernel starts"));
-    }
-    remainder.finish();
-    entry.branch(entry.compare(Predicate::LLVMIntULE, entry.add(first, lanes), width), together.block(), edge.block());
-}
 
-/// Moves the tests that only this instruction uses in front of it. The remainder then repeats them, which spares lock
-/// step from keeping every lane's answer.
-fn pull_in_tests(user: Value) {
-    use Opcode::*;
-    for test in user.operands().filter(|it| it.ty() == Type::int(1) && it.is_instruction()) {
-        if matches!(test.opcode(), Some(LLVMICmp | LLVMAnd | LLVMOr | LLVMXor | LLVMSelect)) && test.users().len() == 1
-        {
-            test.detach();
-            pull_in_tests(Builder::before(user).insert(test));
+    fn partings(&self, shapes: &Shapes) -> Vec<&Fork> {
+        self.forks.iter().filter(|fork| !shapes.of(fork.condition()).is_uniform()).collect()
+    }
+
+    /// A lane that is by itself cannot wait at a barrier.
+    fn is_possible(&self, shapes: &Shapes) -> bool {
+        (!self.within_groups || self.facts.group_size[0].is_multiple_of(shapes.lanes))
+            && !self.partings(shapes).iter().flat_map(|fork| fork.instructions()).any(is_barrier)
+    }
+
+    fn is_worthwhile(&self, shapes: &Shapes) -> bool {
+        let (lanes, partings) = (shapes.lanes as usize, self.partings(shapes));
+        let copies = |it| if shapes.of(it).is_uniform() { 1 } else { lanes };
+        let together: usize = self.function.instructions().into_iter().map(copies).sum();
+        let repeats = |fork| if lockstep::is_repeated(shapes, fork) { lanes } else { 1 };
+        let apart: usize = partings.iter().map(|fork| fork.instructions().count() * repeats(fork)).sum();
+        // Lanes that take turns at a loop only make each other wait.
+        let take_turns = partings.iter().any(|fork| shapes.follows_data(fork) && fork.has_loop());
+        let gains = if self.within_groups { shapes.lanes <= MAX_COOPERATING_LANES } else { self.merges(shapes) };
+        gains && !take_turns && together + apart <= MAX_INSTRUCTIONS
+    }
+
+    /// Whether some contiguous access becomes one instruction, and none grows wider than that.
+    fn merges(&self, shapes: &Shapes) -> bool {
+        let accesses = self.function.instructions().into_iter().filter(|it| it.address().is_some() && !it.is_atomic());
+        let contiguous = accesses.filter_map(|access| {
+            let size = self.module.stored_size(access.accessed_type());
+            let Shape::Linear(line) = shapes.of(access.address()?) else { return None };
+            // The fields of small structs lie side by side too.
+            let stride = u64::try_from(line.stride).ok().filter(|&stride| (size..=MERGED_BYTES).contains(&stride))?;
+            Some((1u64 << (stride * u64::from(shapes.lanes)).trailing_zeros(), 1u64 << line.zeros.min(4)))
+        });
+        let spans: Vec<_> = contiguous.collect();
+        spans.iter().all(|&(span, _)| span <= MERGED_BYTES) && spans.iter().any(|(span, alignment)| alignment >= span)
+    }
+
+    fn coarsen(&self, shapes: &Shapes) {
+        let whole = Fork::at_start(self.function.entry());
+        let entry = Builder::at_end(self.function.prepend_block());
+        let [together, edge, end] = [(); 3].map(|()| entry.new_block());
+        end.return_void();
+        let lanes = Value::u32(shapes.lanes);
+        let invocation = Builtin::GlobalId.read(&entry, 0);
+        let first = entry.exact(Opcode::LLVMMul, invocation, lanes);
+        Copies::new(&entry, shapes, first, shapes.lanes).run(
+            &together,
+            whole.block,
+            &self.partings(shapes),
+            end.block(),
+        );
+        if self.within_groups {
+            edge.unreachable();
+            entry.jump(together.block());
+            return;
         }
+        // Past the end, `first` may pass 2^31.
+        let (start, width) = (entry.mul(invocation, lanes), width(&entry));
+        if shapes.lanes <= 1 << self.facts.width_zeros {
+            edge.return_void();
+        } else {
+            let is_inside = edge.compare(Predicate::LLVMIntULT, start, width);
+            let count = edge.select(is_inside, edge.sub(width, start), Value::u32(0));
+            Copies::new(&entry, shapes, start, shapes.lanes).run_each(&edge, &whole, count, end.block());
+        }
+        let is_whole = entry.compare(Predicate::LLVMIntULE, entry.add(start, lanes), width);
+        entry.branch(is_whole, together.block(), edge.block());
     }
 }

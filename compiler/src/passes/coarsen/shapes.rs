@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::forks::Fork;
+use crate::address::index_bits;
 use crate::llvm::Opcode::*;
 use crate::llvm::Predicate::*;
 use crate::llvm::{Function, Module, Value};
@@ -69,20 +71,34 @@ pub struct Shapes {
 
 impl Shapes {
     /// Starts from the best case for each phi, and weakens it until nothing changes.
-    pub fn find(module: Module, function: Function, item: Value, lanes: u32) -> Self {
+    pub fn find(module: Module, function: Function, forks: &[Fork], item: Value, lanes: u32) -> Self {
         let mut shapes = Self { lanes, item, module, known: FxHashMap::default() };
         let instructions = function.instructions();
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &instruction in &instructions {
-                let Some(found) = shapes.derive(instruction) else { continue };
-                let old = shapes.known.get(&instruction).copied();
-                let new = old.map_or(found, |old| old.either(found));
-                changed |= old != Some(new);
-                shapes.known.insert(instruction, new);
+                changed |= shapes.derive(instruction).is_some_and(|found| shapes.weaken(instruction, found));
+            }
+            // Lanes that have parted bring their own values to the join.
+            for fork in forks {
+                let Some(cause) = shapes.so_far(fork.condition()).filter(|it| !it.is_uniform()) else { continue };
+                for value in fork.join.into_iter().flat_map(|join| join.phis()).chain(fork.results.iter().copied()) {
+                    changed |= shapes.weaken(value, cause.either(Shape::Irregular));
+                }
             }
         }
         shapes
+    }
+
+    /// Returns whether that changed anything.
+    fn weaken(&mut self, value: Value, shape: Shape) -> bool {
+        let new = self.known.get(&value).map_or(shape, |old| old.either(shape));
+        self.known.insert(value, new) != Some(new)
+    }
+
+    /// Whether the lanes are unlikely to agree at a fork.
+    pub fn follows_data(&self, fork: &Fork) -> bool {
+        self.of(fork.condition()) == Shape::Loaded
     }
 
     pub fn of(&self, value: Value) -> Shape {
@@ -210,8 +226,8 @@ impl Shapes {
         let start = base.joined(Line::uniform(constant.trailing_zeros()), base.stride, (false, false));
         terms.into_iter().try_fold(start, |sum, (index, scale)| {
             // A narrower index is sign-extended.
-            let term =
-                self.line_of(index).filter(|it| it.signed || index.ty().bits() == 64)?.scaled(scale, (false, false))?;
+            let is_whole = index.ty().bits() >= index_bits(address.ty());
+            let term = self.line_of(index).filter(|it| it.signed || is_whole)?.scaled(scale, (false, false))?;
             Some(sum.joined(term, sum.stride.checked_add(term.stride)?, (false, false)))
         })
     }
