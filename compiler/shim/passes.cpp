@@ -29,6 +29,18 @@ bool indexes_private_array(const Loop &loop) {
   return false;
 }
 
+// Whether the loop has an operation that is one instruction here, and later dozens with a branch.
+bool has_long_operation(const Loop &loop) {
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block) {
+      auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      bool is_root = call && call->getIntrinsicID() == Intrinsic::sqrt;
+      if (instruction.getType()->getScalarType()->isDoubleTy() && (is_root || instruction.getOpcode() == Instruction::FDiv))
+        return true;
+    }
+  return false;
+}
+
 class Gpu final : public TargetTransformInfoImplCRTPBase<Gpu> {
 public:
   explicit Gpu(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
@@ -58,7 +70,7 @@ public:
                                OptimizationRemarkEmitter *) const override {
     preferences.OptSizeThreshold = 300;
     preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
-    preferences.Partial = preferences.Runtime = !loop->getHeader()->getParent()->hasOptSize();
+    preferences.Partial = preferences.Runtime = !loop->getHeader()->getParent()->hasOptSize() && !has_long_operation(*loop);
     preferences.AllowExpensiveTripCount = preferences.UpperBound = true;
     preferences.PartialThreshold = 200;
     preferences.MaxCount = 16;

@@ -8,22 +8,27 @@ HELPER double fused(double a, double b, double c) { return __scoria_glsl(GLSL_FM
 
 // Between 2^-500 and 2^500, where no step overflows or underflows.
 HELPER bool is_moderate(double x) { return high_word(x) * 2 - ((BIAS(double) - 500) << 21) < 1000 << 21; }
-HELPER bool is_moderate_and_positive(double x) { return high_word(x) - ((BIAS(double) - 500) << 20) < 1000 << 20; }
+
+// Between 2^-120 and 2^120, where a float can stand for the number and its reciprocal.
+HELPER bool fits_float(double x) { return high_word(x) * 2 - ((BIAS(double) - 120) << 21) < 240 << 21; }
+HELPER bool is_positive_and_fits_float(double x) { return high_word(x) - ((BIAS(double) - 120) << 20) < 240 << 20; }
+
+// Conversions that drop the sign and all but 20 bits of the fraction. Each is one instruction.
+#define REBIAS ((BIAS(double) - BIAS(float)) << 20)
+HELPER float roughly(double x) { return as_float((high_word(x) - REBIAS) << 3); }
+HELPER uint high_word_of(float x) { return (bits_of(x) >> 3) + REBIAS; }
 
 // Correctly rounded, unless every bit of the significand is set (Markstein).
 HELPER double reciprocal(double x) {
-    float significand = as_float(high_word(x) << 3 & 0x7fffff | bits_of(1.0f));
-    uint estimate = bits_of(hardware_divide(1.0f, significand)) >> 3;
-    double y = from_high_word(estimate + 0x77f00000 - (high_word(x) & 0xfff00000)), error = fused(-x, y, 1);
+    double y = from_high_word(high_word_of(hardware_divide(1.0f, roughly(x))) | high_word(x) & SIGN_BIT(float));
+    double error = fused(-x, y, 1);
     y = fused(y, fused(error, error, error), y);
     return fused(y, fused(-x, y, 1), y);
 }
 
 // One step of the third order.
 HELPER double inverse_root(double x) {
-    uint even_exponent = (high_word(x) - 0x3ff00000) & 0xffe00000;
-    uint estimate = bits_of(rsqrt(as_float((high_word(x) - even_exponent - 0x38000000) << 3))) >> 3;
-    double y = from_high_word(estimate + 0x38000000 - ((int)even_exponent >> 1)), error = mad(x, -(y * y), 1.0);
+    double y = from_high_word(high_word_of(rsqrt(roughly(x)))), error = mad(x, -(y * y), 1.0);
     return mad(y * error, POLYNOMIAL_2(error, 0.5, 0.375), y);
 }
 
@@ -43,15 +48,15 @@ HELPER double rare_root(double x) {
 
 double __scoria_lower_fdiv_f64(double a, double b) {
     double inverse = reciprocal(b), quotient = a * inverse, result = fused(fused(-b, quotient, a), inverse, quotient);
-    if (RARELY(!FUSED | !is_moderate(a) | !is_moderate(b) | (uint)bits_of(b) == UINT_MAX))
+    if (RARELY(!FUSED | !is_moderate(a) | !fits_float(b) | (uint)bits_of(b) == UINT_MAX))
         result = rare_quotient(a, b);
     return result;
 }
 
 double __scoria_lower_sqrt_f64(double x) {
     double inverse = inverse_root(x), root = x * inverse, result = fused(fused(-root, root, x), inverse * 0.5, root);
-    if (RARELY(!FUSED | !is_moderate_and_positive(x))) result = rare_root(x);
+    if (RARELY(!FUSED | !is_positive_and_fits_float(x))) result = rare_root(x);
     return result;
 }
 
-OVERLOAD double rsqrt(double x) { return RARELY(!is_moderate_and_positive(x)) ? 1 / sqrt(x) : inverse_root(x); }
+OVERLOAD double rsqrt(double x) { return RARELY(!is_positive_and_fits_float(x)) ? 1 / sqrt(x) : inverse_root(x); }

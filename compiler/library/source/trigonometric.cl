@@ -82,8 +82,10 @@ HELPER double tangent(double r, int quadrant) {
     HELPER bool is_huge(T x) { return RARELY(absolute(x) >= PER_TYPE(T, 0x1p16f, 0x1p31)); } \
     /* sin(r + quadrant pi/2). */ \
     HELPER T sine(T r, int quadrant) { \
-        T z = r * r, value = quadrant & 1 ? mad(cosine_tail(z), z, (T)1) : mad(sine_tail(z) * z, r, r); \
-        return FROM_BITS(T, bits_of(value) ^ (UNSIGNED(T))(quadrant & 2) << (BITS_OF(T) - 2)); \
+        T z = r * r, of_sine = mad(sine_tail(z) * z, r, r), of_cosine = mad(cosine_tail(z), z, (T)1); \
+        /* A mask keeps drivers from branching, and then from computing each polynomial twice for sin and cos. */ \
+        UNSIGNED(T) value = bitselect(bits_of(of_sine), bits_of(of_cosine), -(UNSIGNED(T))(quadrant & 1)); \
+        return FROM_BITS(T, value ^ (UNSIGNED(T))(quadrant & 2) << (BITS_OF(T) - 2)); \
     } \
     HELPER T sine_and_cosine(T r, int quadrant, private T *cosine) { \
         *cosine = sine(r, (uint)quadrant + 1); \
