@@ -24,6 +24,9 @@ const LARGEST_PIECE: u64 = 2 << 20;
 /// Another thread is worth waking for this much.
 const BYTES_PER_THREAD: u64 = 2 << 20;
 
+/// This many threads that write straight across the bus get all that it gives them. The DMA engine can add to that.
+const MOST_DIRECT_WRITERS: u64 = 4;
+
 /// Moves a box between the host and memory that no unfinished command conflicts with.
 pub fn transfer(
     engine: &'static Engine,
@@ -34,29 +37,26 @@ pub fn transfer(
     direction: Direction,
 ) -> Result<()> {
     let pinned = transfer::pinned(engine, host, extent).filter(|_| !direction.is_quick_in_place(extent));
-    // Writing straight across the bus beats staging, with one thread or many.
-    let is_direct_write = direction == Direction::ToDevice && pinned.is_none() && body.is_cheap_to_map();
-    if (engine.unified || is_direct_write)
-        && let Some(device) = body.host(spot)
-    {
-        let (from, to) = direction.order(device, host);
-        return in_parallel(extent, &|pieces| {
-            pieces.for_each(|(origin, piece)| to.at(origin).copy_from(from.at(origin), piece));
-            transfer::publish_writes();
-            Ok(())
-        });
-    }
     let device = body.side(spot);
     // The copy engine's own queue is a little slower, and pays only if kernels can run meanwhile.
     let may_overlap = engine.concurrency.load(Ordering::Relaxed) > 1;
     let is_plain = |side: Side| matches!(side, Side::Linear(_, layout) if layout.is_packed(extent));
     let lane = if may_overlap && is_plain(device) && pinned.is_none_or(is_plain) { Lane::Copy } else { Lane::Compute };
-    if let Some(pinned) = pinned {
+    let is_direct_write = direction == Direction::ToDevice && pinned.is_none() && body.is_cheap_to_map();
+    let mapped = (engine.unified || is_direct_write).then(|| body.host(spot)).flatten();
+    if let (Some(pinned), None) = (pinned, mapped) {
         let (from, to) = direction.order(device, pinned);
         return engine.run_aside(lane, |encoder| copy(encoder, from, to, extent));
     }
-    let staged = Staged { engine, lane, device, host, direction };
-    in_parallel(extent, &|pieces| staged.run(pieces))
+    let (staged, threads) = (Staged { engine, lane, device, host, direction }, AtomicU64::new(0));
+    in_parallel(extent, &|pieces| {
+        let is_direct = engine.unified || threads.fetch_add(1, Ordering::Relaxed) < MOST_DIRECT_WRITERS;
+        let Some(mapped) = mapped.filter(|_| is_direct) else { return staged.run(pieces) };
+        let (from, to) = direction.order(mapped, host);
+        pieces.for_each(|(origin, piece)| to.at(origin).copy_from(from.at(origin), piece));
+        transfer::publish_writes();
+        Ok(())
+    })
 }
 
 type Pieces<'a> = &'a mut dyn Iterator<Item = (Origin, Extent)>;
