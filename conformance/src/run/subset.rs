@@ -2,7 +2,7 @@
 //!
 //! | Line | Meaning |
 //! |---|---|
-//! | `PATTERN [ARGUMENT...]` | adds the tests that match, to be run with these arguments; `*` matches anything |
+//! | `PATTERN [NAME=VALUE...] [ARGUMENT...]` | adds the tests that match, to be run in this way; `*` matches anything |
 //! | `!PATTERN` | takes out what earlier lines added |
 //! | `@NAME` | the lines of a built-in subset |
 //! | `# ...` | a comment |

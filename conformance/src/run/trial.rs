@@ -57,6 +57,7 @@ pub struct Trial<'a> {
     pub subject: &'a Subject,
     /// From the subset's line.
     pub arguments: &'a [String],
+    settings: Vec<(&'a str, &'a str)>,
     pub folder: &'a Path,
     pub log: String,
     deadline: Instant,
@@ -66,12 +67,15 @@ impl Trial<'_> {
     /// Gives what `work` returns, and the output that it gathered.
     pub fn conduct<T>(
         subject: &Subject,
-        arguments: &[String],
+        words: &[String],
         deadline: Instant,
         work: impl FnOnce(&mut Trial) -> T,
     ) -> Result<(T, String)> {
         let folder = tempfile::tempdir()?;
-        let mut trial = Trial { subject, arguments, folder: folder.path(), deadline, log: String::new() };
+        let is_setting = |&(name, _): &(&str, &str)| !name.starts_with('-');
+        let settings: Vec<_> = words.iter().map_while(|word| word.split_once('=').filter(is_setting)).collect();
+        let arguments = &words[settings.len()..];
+        let mut trial = Trial { subject, arguments, settings, folder: folder.path(), deadline, log: String::new() };
         Ok((work(&mut trial), trial.log))
     }
 
@@ -90,7 +94,8 @@ impl Trial<'_> {
     }
 
     /// The output of a command that has to succeed. A program that is not installed skips the test.
-    pub fn output(&mut self, command: Command) -> Verdict<String> {
+    pub fn output(&mut self, mut command: Command) -> Verdict<String> {
+        command.envs(self.settings.iter().copied());
         self.log += &format!("$ {command:?}\n");
         let finished = process::run(command, self.time_left()).map_err(|error| {
             self.stop(if error.kind() == ErrorKind::NotFound { Status::Skip } else { Status::Fail }, error)

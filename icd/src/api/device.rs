@@ -146,7 +146,7 @@ fn memory(device: &'static Device, name: u32) -> Option<Info> {
         cl::CL_DEVICE_ENDIAN_LITTLE => Info::flag(true),
         cl::CL_DEVICE_ERROR_CORRECTION_SUPPORT => Info::flag(false),
         cl::CL_DEVICE_HOST_UNIFIED_MEMORY => Info::flag(device.has_unified_memory()),
-        cl::CL_DEVICE_GLOBAL_MEM_SIZE => Info::ulong(limits.memory_bytes),
+        cl::CL_DEVICE_GLOBAL_MEM_SIZE => Info::ulong(device.memory_bytes()),
         cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE => Info::ulong(device.largest_allocation()),
         cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN => Info::uint(8 * device.base_alignment() as u32),
         cl::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::uint(128),

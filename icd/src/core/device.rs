@@ -69,10 +69,15 @@ impl Device {
         self.adapter.features.shared_addresses && self.has_unified_memory() && self.is_cpu()
     }
 
+    /// `CL_DEVICE_GLOBAL_MEM_SIZE`. OpenCL asks for a largest allocation of at least 32 MiB.
+    pub fn memory_bytes(&self) -> u64 {
+        let most = scoria_settings::get().memory_mib.map_or(u64::MAX, |mib| u64::from(mib.max(128)) << 20);
+        self.adapter.limits.memory_bytes.min(most)
+    }
+
     /// A quarter of the device's memory, as on NVIDIA's own OpenCL, or the most that Vulkan allows if that is less.
     pub fn largest_allocation(&self) -> u64 {
-        let limits = &self.adapter.limits;
-        (limits.memory_bytes / 4).min(limits.allocation_bytes)
+        (self.memory_bytes() / 4).min(self.adapter.limits.allocation_bytes)
     }
 
     /// A kernel that uses sub-groups has all its work-items on the first axis.

@@ -20,6 +20,9 @@ const HASHCAT_MODES: [&str; 7] = ["0", "100", "1000", "1400", "1700", "1800", "3
 const CLBLAST: &str = "amax asum axpy axpybatched col2im convgemm copy dot dotc dotu gbmv gemm gemmbatched \
     gemmstridedbatched gemv ger gerc geru had hbmv hemm hemv her her2 her2k herk hpmv hpr hpr2 im2col nrm2 omatcopy \
     sbmv scal spmv spr spr2 swap symm symv syr syr2 syr2k syrk tbmv tpmv trmm trmv trsm trsv";
+/// CLBlast 1.5.3 cannot pass these in fp16, its last precision. `amax` stores 32 bits where its test expects 16, and the
+/// others upload halves that their kernels read as floats.
+const CLBLAST_WRONG_IN_HALF: [&str; 3] = ["amax", "axpybatched", "gemmbatched"];
 /// A filter, its settings, and the least PSNR of its luma against the CPU's version, which treats borders differently.
 const FFMPEG: [(&str, &str, f64); 12] = [
     ("avgblur", "=3", 45.0),
@@ -109,11 +112,16 @@ fn hashcat(trial: &mut Trial, mode: &str) -> Verdict {
 /// CLBlast's tests compare with the machine's BLAS.
 fn clblast(trial: &mut Trial, routine: &str) -> Verdict {
     let [platform, device] = indices(trial);
-    let output = trial.output(command(
-        trial,
-        &format!("clblast_test_x{routine}"),
-        ["-platform", &platform, "-device", &device],
-    ))?;
+    let test = command(trial, &format!("clblast_test_x{routine}"), ["-platform", &platform, "-device", &device]);
+    let output = match trial.output(test) {
+        Err(Status::Fail) if CLBLAST_WRONG_IN_HALF.contains(&routine) => {
+            let half = format!("H{}'", routine.to_uppercase());
+            let (others, _) = trial.log.split_once(&half).ok_or(Status::Fail)?;
+            let mut summaries = others.lines().filter(|line| line.contains("test(s) failed"));
+            summaries.all(|line| line.trim_start().starts_with("0 ")).then(|| others.to_owned()).ok_or(Status::Fail)?
+        }
+        output => output?,
+    };
     // A kernel that does not compile counts there as a skip, shown as a purple backslash once more than in the legend.
     let all_compiled = output.matches("[35m\\").count() == output.matches("kernel compilation error").count();
     trial.check(output.contains("Pass rate") && all_compiled, "not every case ran")
