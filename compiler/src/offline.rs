@@ -50,7 +50,7 @@ pub fn run() -> Result<()> {
     let mut request = Request { input, goal: Goal::Executable, options, capabilities };
     if let (Some(kernel), [_, ..]) = (&arguments.kernel, &arguments.variant[..]) {
         let group_size = [0, 1, 2].map(|axis| arguments.variant.get(axis).map_or(1, |&size| size.max(1)));
-        let arguments = vec![ArgumentFacts { zeros: 4, distinct: true, value: None }; 256];
+        let arguments = vec![ArgumentFacts { zeros: 4, distinct: true, value: None }; 256].into();
         let facts = Facts { group_size, width_zeros: 4, ragged: false, arguments, most_lanes: Facts::ALL_LANES };
         request.goal = Goal::Variant { kernel: kernel.clone(), facts };
     }

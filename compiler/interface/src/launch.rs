@@ -4,6 +4,7 @@
 //! than 2^31 work-items on each axis. The smaller last groups of a non-uniform range are dispatches of their own.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::SegmentId;
 
@@ -150,7 +151,7 @@ pub struct Facts {
     /// The group size need not divide that size. Only for kernels whose general code does not see groups. The driver
     /// rounds the number of groups up, and the code skips the excess.
     pub ragged: bool,
-    pub arguments: Vec<ArgumentFacts>,
+    pub arguments: SmallVec<[ArgumentFacts; 12]>,
     /// How far the compiler may coarsen the kernel, where it sees a gain.
     pub most_lanes: u32,
 }

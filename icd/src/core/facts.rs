@@ -90,7 +90,7 @@ mod tests {
             group_size: [64, 1, 1],
             width_zeros,
             ragged,
-            arguments,
+            arguments: arguments.into(),
             most_lanes: 1,
         })
     }

@@ -122,7 +122,7 @@ impl Part {
 /// A group size of at most `target` items, whose side on each axis is what `fit` makes of the axis and the room left.
 /// Rows stay long enough for coalesced accesses, and are stacked for locality.
 fn shape(target: u32, limits: [u32; 3], fit: impl Fn(usize, u32) -> u32) -> [u32; 3] {
-    const ROW: u32 = 32;
+    const ROW: u32 = 64;
     let side = |axis: usize, room: u32| fit(axis, room.min(limits[axis]));
     let x = side(0, target.min(ROW));
     let y = side(1, target / x);

@@ -50,6 +50,12 @@ struct Valid {
     serial: u64,
 }
 
+/// The bytes of storage that a box covers, if it is a plain range or a whole texture.
+fn range_of(place: &Place, extent: Extent) -> Option<Range<u64>> {
+    let size = place.memory.storage.size;
+    place.range(extent).or((place.memory.storage.is_texture() && extent.volume() == size).then_some(0..size))
+}
+
 impl Mapping {
     fn step(&self, engine: &'static Engine, memory: &Handle<Memory>, direction: Direction, moves: bool) -> MapStep {
         let place = Place { memory: memory.share(), spot: self.spot };
@@ -96,7 +102,7 @@ impl Maps {
                 queue.context.members[queue.slot].pool.allocate(Placement::Host, range.end - range.start)?;
             Ok(Arc::new(HostCopy { pinned: Some((allocation, range)), valid: Mutex::default() }))
         };
-        let (copy, start) = match place.range(extent) {
+        let (copy, start) = match range_of(place, extent) {
             Some(range) => {
                 let holds = |copy: &Arc<HostCopy>| copy.pinned.as_ref().is_some_and(|(_, held)| contains(held, &range));
                 let copy = match self.copy.clone().filter(holds) {
@@ -174,11 +180,11 @@ impl MapStep {
         self.transfer.direction == Direction::ToDevice
     }
 
-    /// The copy, range and version, where validity is tracked: for plain ranges, in a context of one device.
+    /// The copy, range and version, where validity is tracked: for ranges, in a context of one device.
     fn tracked(&self) -> Option<(&HostCopy, Range<u64>, u64)> {
         let Transfer { place, extent, .. } = &self.transfer;
         let version = place.memory.storage.version(place.memory.context.sole_member()?.engine);
-        Some((self.copy.as_deref()?, place.range(*extent)?, version))
+        Some((self.copy.as_deref()?, range_of(place, *extent)?, version))
     }
 
     /// The batch after which the copy holds the bytes anyway.

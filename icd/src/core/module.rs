@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use opencl_sys as cl;
 use scoria_interface::{
@@ -51,6 +52,7 @@ pub struct Function {
     pub usages: Vec<Usage>,
     pub prints: bool,
     pub tuner: Tuner,
+    is_anticipated: AtomicBool,
 }
 
 impl Loaded {
@@ -110,7 +112,7 @@ impl Function {
             });
         }
         let prints = shader.code.uses(Parameter::PrintfBuffer);
-        Self { signature, shader, value_ranges, usages, prints, tuner: Tuner::default() }
+        Self { signature, shader, value_ranges, usages, prints, tuner: Tuner::default(), is_anticipated: false.into() }
     }
 
     pub fn value_bytes(&self) -> usize {
@@ -173,7 +175,11 @@ impl Module {
     /// anyway, and of a large library few will be.
     pub fn anticipate(self: &Arc<Self>, index: usize) {
         const SMALL_PROGRAM: std::ops::RangeInclusive<usize> = 2..=16;
-        let Function { signature, shader, .. } = &self.functions[index];
+        let Function { signature, shader, is_anticipated, .. } = &self.functions[index];
+        // Libraries create a kernel for each call.
+        if is_anticipated.swap(true, Ordering::Relaxed) {
+            return;
+        }
         let is_guessable = !shader.code.sees_groups && SMALL_PROGRAM.contains(&self.kernels().len());
         let guess = (is_guessable && !self.engine.device.is_cpu()).then_some([LARGE_GROUP, 1, 1]);
         let limits = &self.engine.device.adapter.limits;

@@ -104,7 +104,8 @@ fn transfers(s: &Session, shape: ImageShape) -> Result {
             (Modelled::new(s, &mut rng, format, shape)?, Modelled::new(s, &mut rng, format, shape)?);
         let buffer = s.zeros::<u8>(target.bytes.len() + 64)?;
         for turn in 0..20 {
-            let region = shape.region.map(|extent| rng.usize(1..=extent));
+            // A map of a whole image may find the last one's copy still valid.
+            let region = shape.region.map(|extent| if turn % 8 > 5 { extent } else { rng.usize(1..=extent) });
             let [from, to] =
                 [(); 2].map(|()| std::array::from_fn(|axis| rng.usize(..=shape.region[axis] - region[axis])));
             let (pixels, offset) = (source.get(from, region), target.pixel * rng.usize(..4));
