@@ -5,6 +5,7 @@ use scoria_interface::{Goal, Input, Output, Request, Response};
 use crate::error::{Error, Result};
 use crate::front_end;
 use crate::llvm::Module;
+use crate::passes::flush_denormals;
 use crate::passes::lower_maths::EXACT_DIVIDE_MARK;
 use crate::pipeline::{self, Inspection};
 
@@ -42,7 +43,12 @@ fn read(request: &Request, response: &mut Response) -> Result<Module> {
             first
         }
     };
-    if request.options.front_end.iter().any(|option| option == "-cl-fp32-correctly-rounded-divide-sqrt") {
+    let has_option = |name: &str| request.options.front_end.iter().any(|option| option == name);
+    let is_source = matches!(request.input, Input::Source { .. });
+    if is_source && request.capabilities.fp32_denormals && has_option(flush_denormals::OPTION) {
+        flush_denormals::run(module);
+    }
+    if has_option("-cl-fp32-correctly-rounded-divide-sqrt") {
         module.set_mark(EXACT_DIVIDE_MARK);
     }
     // Linking would drop such a body, which every caller needs.

@@ -59,8 +59,9 @@ pub fn run(source: &[u8], headers: &[Header], options: &Options, device: &Capabi
     let mut arguments: Vec<_> = FIXED_ARGUMENTS.iter().map(ToString::to_string).collect();
     arguments.extend([format!("-x{language}"), format!("-cl-std={standard}"), format!("-cl-ext=-all{offered}")]);
     arguments.extend((!headers.is_empty()).then(|| format!("-I{EMBEDDED_FOLDER}")));
-    // The option is a hint, and the passes rely on LLVM's simplifications.
-    arguments.extend(options.front_end.iter().filter(|&option| option != "-cl-opt-disable").cloned());
+    // The passes rely on LLVM's simplifications, and flush denormals themselves.
+    let withheld = ["-cl-opt-disable", crate::passes::flush_denormals::OPTION];
+    arguments.extend(options.front_end.iter().filter(|option| !withheld.contains(&option.as_str())).cloned());
     if options.front_end.iter().any(|option| option == "-cl-mad-enable") {
         arguments.push("-ffp-contract=fast".into());
     }

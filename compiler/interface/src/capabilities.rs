@@ -9,6 +9,8 @@ pub struct Capabilities {
     pub fp16: bool,
     /// `shaderFloat64`, on a device that keeps fp64 denormals.
     pub fp64: bool,
+    /// Whether the device is known to keep fp32 denormals.
+    pub fp32_denormals: bool,
     /// `shaderDenormPreserveFloat16`.
     pub fp16_denormal_mode: bool,
     /// `shaderDenormPreserveFloat64`.
@@ -145,6 +147,7 @@ impl Default for Capabilities {
         Self {
             fp16: true,
             fp64: true,
+            fp32_denormals: false,
             fp16_denormal_mode: false,
             fp64_denormal_mode: false,
             fp16_rounding_mode: false,

@@ -5,6 +5,7 @@ pub mod coarsen;
 pub mod expand_atomics;
 pub mod find_effects;
 pub mod flatten_switches;
+pub mod flush_denormals;
 pub mod fold_arrivals;
 pub mod fold_divisors;
 pub mod fold_queries;

@@ -3,7 +3,7 @@
 use opencl_sys as cl;
 use scoria_entry_point::entry_point;
 use scoria_interface::Versioned;
-use scoria_vulkan::{Adapter, Driver};
+use scoria_vulkan::Adapter;
 
 use super::ffi::Out;
 use super::info::{Info, Query, UNKNOWN_QUERY};
@@ -206,9 +206,8 @@ fn arithmetic(device: &'static Device, name: u32) -> Option<Info> {
     let offers = || device.advertised();
     Some(match name {
         cl::CL_DEVICE_SINGLE_FP_CONFIG => {
-            // Lavapipe keeps the denormals of both precisions, or of neither.
-            let keeps_denormals = matches!(device.adapter.driver, Driver::Lavapipe { .. }) && offers().fp64;
-            Info::ulong(ieee | cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | bits_if(keeps_denormals, cl::CL_FP_DENORM))
+            let denormals = bits_if(offers().fp32_denormals, cl::CL_FP_DENORM);
+            Info::ulong(ieee | cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | denormals)
         }
         cl::CL_DEVICE_DOUBLE_FP_CONFIG => {
             // OpenCL 1.x asks for all the roundings, which only conversions can select.

@@ -96,6 +96,8 @@ impl Device {
         Capabilities {
             fp16: features.fp16,
             fp64: features.fp64 && arithmetic.fp64_denormals,
+            // Lavapipe keeps the denormals of both precisions, or of neither.
+            fp32_denormals: matches!(driver, Driver::Lavapipe { .. }) && arithmetic.fp64_denormals,
             fp16_rounding_mode: features.fp16_rounding_mode,
             accurate_exp2: [NVIDIA, AMD].contains(&self.adapter.vendor_id),
             fp16_denormal_mode: features.fp16_denormal_mode,

@@ -37,8 +37,9 @@ const STANDARDS: [(&str, Standard); 8] = [
     ("CLC++2021", Standard::Cxx2021),
 ];
 
-/// Flags that clang takes as they are.
-const FRONT_END: [&str; 12] = [
+/// Flags that go to the compiler as they are.
+const FRONT_END: [&str; 13] = [
+    "-cl-denorms-are-zero",
     "-cl-fast-relaxed-math",
     "-cl-finite-math-only",
     "-cl-fp32-correctly-rounded-divide-sqrt",
@@ -54,8 +55,7 @@ const FRONT_END: [&str; 12] = [
 ];
 
 /// Permissions that Scoria has no use for, and other vendors' tuning, which programs often pass to every driver.
-const IGNORED: [&str; 15] = [
-    "-cl-denorms-are-zero",
+const IGNORED: [&str; 14] = [
     "-cl-no-signed-zeroes",
     "-cl-no-subgroup-ifp",
     "-cl-strict-aliasing",

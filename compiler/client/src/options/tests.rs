@@ -22,7 +22,7 @@ fn options_parse_as_users_write_them() {
         ("-I /home/o'brien -I/home/d'été", &["-I/home/o'brien", "-I/home/d'été"]),
         ("-I -load -D -plugin", &["-I-load", "-D-plugin"]),
         ("-DEMPTY= -DQUOTED=\"\"", &["-DEMPTY=", "-DQUOTED="]),
-        ("-O2 -g -cl-nv-maxrregcount=32 -Wall -cl-denorms-are-zero", &[]),
+        ("-O2 -g -cl-nv-maxrregcount=32 -Wall -cl-strict-aliasing", &[]),
         ("-cl-mad-enable -Werror", &["-cl-mad-enable", "-Werror"]),
     ];
     for (text, expected) in cases {
