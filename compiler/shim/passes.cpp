@@ -21,10 +21,11 @@ bool spaces_may_alias(unsigned a, unsigned b) {
 
 // Whether unrolling the loop could let a private array move into registers.
 bool indexes_private_array(const Loop &loop) {
+  auto varies = [&](const Value *index) { return !loop.isLoopInvariant(index); };
   for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block)
       if (auto *address = dyn_cast<GetElementPtrInst>(&instruction))
-        if (!loop.hasLoopInvariantOperands(address) && isa<AllocaInst>(getUnderlyingObject(address)))
+        if (any_of(address->indices(), varies) && isa<AllocaInst>(getUnderlyingObject(address)))
           return true;
   return false;
 }

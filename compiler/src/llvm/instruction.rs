@@ -250,6 +250,12 @@ impl Value {
         !ffi!(LLVMGetMetadata(self.0, metadata_kind(kind))).is_null()
     }
 
+    /// Whether a loop's branch carries `#pragma nounroll`.
+    pub fn forbids_unrolling(self) -> bool {
+        let hints = Value::present(ffi!(LLVMGetMetadata(self.0, metadata_kind("llvm.loop"))));
+        hints.into_iter().flat_map(Value::items).any(|hint| hint.to_string().contains("llvm.loop.unroll.disable"))
+    }
+
     pub fn remove_metadata(self, kind: &str) {
         ffi!(LLVMSetMetadata(self.0, metadata_kind(kind), std::ptr::null_mut()));
     }

@@ -23,7 +23,7 @@ pub fn simplify(program: &mut Program) -> Result<()> {
 }
 
 pub fn run(program: &mut Program) -> Result<()> {
-    program.entries.iter().for_each(|entry| limit_growth(entry.function));
+    program.entries.iter().for_each(|entry| limit_growth(entry.function, program.device.is_cpu));
     let unroll = if program.device.is_cpu { "loop-unroll<O2;no-partial;no-runtime>" } else { "loop-unroll<O2>" };
     let passes = [
         "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate",
@@ -40,11 +40,15 @@ pub fn run(program: &mut Program) -> Result<()> {
 }
 
 /// Vulkan drivers take far more than linear time over a large kernel, so only its smallest loops are unrolled, whatever
-/// their pragmas ask.
-fn limit_growth(function: Function) {
-    if function.instructions().len() > LARGE_KERNEL_INSTRUCTIONS {
+/// their pragmas ask. A CPU device is slow over any kernel, and those pragmas were not meant for it.
+fn limit_growth(function: Function, is_cpu: bool) {
+    let is_large = function.instructions().len() > LARGE_KERNEL_INSTRUCTIONS;
+    if is_large {
         function.add_attributes(&["optsize"]);
-        function.blocks().into_iter().for_each(|block| block.terminator().remove_metadata("llvm.loop"));
+    }
+    if is_large || is_cpu {
+        let branches = function.blocks().into_iter().map(|block| block.terminator());
+        branches.filter(|branch| !branch.forbids_unrolling()).for_each(|branch| branch.remove_metadata("llvm.loop"));
     }
 }
 

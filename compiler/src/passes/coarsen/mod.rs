@@ -27,19 +27,22 @@ const MERGED_BYTES: u64 = 16;
 
 /// The most instructions after coarsening. Larger kernels are not bound by their accesses, and would spill registers.
 const MAX_INSTRUCTIONS: usize = 4000;
+/// Lavapipe compiles a variant in the queue, at its first launch, and is slow about it.
+const MAX_CPU_INSTRUCTIONS: usize = 1000;
 
 /// The most lanes in a kernel whose work-items cooperate.
 const MAX_COOPERATING_LANES: u32 = 4;
 
 pub fn run(program: &mut Program) -> Result<()> {
+    let room = if program.device.is_cpu { MAX_CPU_INSTRUCTIONS } else { MAX_INSTRUCTIONS };
     let (Some(facts), [entry]) = (program.facts(), &mut program.entries[..]) else { return Ok(()) };
     let (module, function, instructions) = (program.module, entry.function, entry.function.instructions());
-    let is_small = 2 * instructions.len() <= MAX_INSTRUCTIONS;
+    let is_small = 2 * instructions.len() <= room;
     if facts.most_lanes > 1 && is_small && instructions.iter().copied().all(allows_lock_step) {
         let within_groups = instructions.iter().copied().any(cooperates);
         run_on_functions(module, &["lower-switch,unreachableblockelim"]);
         let item = single_item_id(function, facts, within_groups);
-        let kernel = Kernel { module, function, facts, within_groups, item, forks: Fork::find_all(function) };
+        let kernel = Kernel { module, function, facts, within_groups, room, item, forks: Fork::find_all(function) };
         if let Some(shapes) = kernel.choose() {
             entry.kernel.code.coarsening = Coarsening { lanes: shapes.lanes, within_groups };
             kernel.coarsen(&shapes);
@@ -108,6 +111,8 @@ struct Kernel<'a> {
     function: Function,
     facts: &'a Facts,
     within_groups: bool,
+    /// For instructions.
+    room: usize,
     item: Value,
     forks: Vec<Fork>,
 }
@@ -140,7 +145,7 @@ impl Kernel<'_> {
         // Lanes that take turns at a loop only make each other wait.
         let take_turns = partings.iter().any(|fork| shapes.follows_data(fork) && fork.has_loop());
         let gains = if self.within_groups { shapes.lanes <= MAX_COOPERATING_LANES } else { self.merges(shapes) };
-        gains && !take_turns && together + apart <= MAX_INSTRUCTIONS
+        gains && !take_turns && together + apart <= self.room
     }
 
     /// Whether some contiguous access becomes one instruction, and none grows wider than that.
