@@ -102,6 +102,13 @@ extern "C" void scoria_expand_division(BinaryOperator *operation) {
     expandRemainder(operation);
 }
 
+extern "C" bool scoria_flags_always_hold(const Instruction *instruction) {
+  SimplifyQuery without_flags(instruction->getDataLayout(), nullptr, nullptr, nullptr, nullptr, false);
+  return programUndefinedIfPoison(instruction) ||
+         (instruction->getOpcode() == Instruction::Or &&
+          haveNoCommonBitsSet(instruction->getOperand(0), instruction->getOperand(1), without_flags));
+}
+
 extern "C" unsigned scoria_known_trailing_zeros(const Module *module, const Value *value) {
   return computeKnownBits(value, module->getDataLayout()).countMinTrailingZeros();
 }

@@ -186,6 +186,11 @@ impl Value {
         (ffi!(LLVMGetNSW(self.0)) != 0, ffi!(LLVMGetNUW(self.0)) != 0)
     }
 
+    /// Whether what an instruction's flags promise is true each time it runs, and not only when its result is used.
+    pub fn flags_always_hold(self) -> bool {
+        ffi!(shim::scoria_flags_always_hold(self.0))
+    }
+
     /// Whether the operands of an `or` have no bit in common.
     pub fn is_disjoint(self) -> bool {
         ffi!(LLVMGetIsDisjoint(self.0)) != 0

@@ -25,7 +25,7 @@ pub fn run(program: &mut Program) -> Result<()> {
             let value = if intrinsic == Some(Intrinsic::Item) {
                 let uniform = facts.is_some() || entry.kernel.uniform_groups;
                 let launch = Launch { build, facts, enqueued_size, uniform, max_size: program.device.max_group_size };
-                launch.answer(constant(call, 0)?, call.operand(1))
+                launch.answer(constant(call, 0)?, constant(call, 1)? as u8)
             } else {
                 let property = IMAGE_PROPERTIES[constant(call, 1)? as usize];
                 read_parameter(&build, Parameter::Image(image_argument(call)?, property), 0, call.ty())
@@ -56,17 +56,8 @@ struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    fn answer(&self, query: u32, axis: Value) -> Value {
-        match axis.as_int() {
-            Some(axis) => self.on_axis(query, axis.min(2) as u8),
-            None => (0..2).fold(self.on_axis(query, 2), |others, this| {
-                self.build.select(self.build.equals(axis, this.into()), self.on_axis(query, this), others)
-            }),
-        }
-    }
-
     /// `query` is one of the library's `ITEM_*` constants.
-    fn on_axis(&self, query: u32, axis: u8) -> Value {
+    fn answer(&self, query: u32, axis: u8) -> Value {
         let known_size = self.enqueued_size.map(|size| u64::from(size[usize::from(axis)]));
         let size_limit = known_size.unwrap_or(self.max_size.into());
         let builtin = |builtin: Builtin, low, high| self.ranged(builtin.read(&self.build, axis.into()), low, high);

@@ -60,7 +60,7 @@ pub fn run(program: &mut Program) -> Result<()> {
 /// Work-items must reach a collective together, and an image must be known where it is used.
 fn is_shareable(function: Function, known: &mut FxHashMap<Function, bool>) -> bool {
     if let Some(intrinsic) = Intrinsic::of(function) {
-        return !intrinsic.is_collective() && intrinsic != Intrinsic::AllArrive && !function.name().contains("image");
+        return !intrinsic.is_collective() && !function.name().contains("image");
     }
     if let Some(&answer) = known.get(&function) {
         return answer;

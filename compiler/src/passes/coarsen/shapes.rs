@@ -13,7 +13,7 @@ pub enum Shape {
     Linear(Line),
     /// Follows from the ids in some other way.
     Irregular,
-    /// Depends on memory that each lane reads for itself.
+    /// Depends on memory that each lane reads for itself, or on a floating-point comparison.
     Loaded,
 }
 
@@ -160,6 +160,8 @@ impl Shapes {
     fn line(&self, instruction: Value) -> Option<Line> {
         let opcode = instruction.opcode()?;
         let operand = |index| self.line_of(instruction.operand(index));
+        // LLVM moves an instruction out of its guard with the flags that held there. They then hold only for some lanes.
+        let wraps = || if instruction.flags_always_hold() { instruction.never_wraps() } else { (false, false) };
         let constant = || instruction.operand(1).as_int();
         let signed_constant = || constant().map(|it| sign_extend(it, instruction.ty().bits()));
         // The first operand's lanes lie between two neighbouring multiples of the second, which is uniform.
@@ -172,26 +174,25 @@ impl Shapes {
                 let (a, b) = (operand(0)?, operand(1)?);
                 let stride =
                     if opcode == LLVMAdd { a.stride.checked_add(b.stride) } else { a.stride.checked_sub(b.stride) };
-                Some(a.joined(b, stride?, instruction.never_wraps()))
+                Some(a.joined(b, stride?, wraps()))
             }
-            LLVMOr if instruction.is_disjoint() => {
+            LLVMOr if instruction.is_disjoint() && instruction.flags_always_hold() => {
                 let (a, b) = (operand(0)?, operand(1)?);
                 Some(a.joined(b, a.stride.checked_add(b.stride)?, (true, true)))
             }
-            LLVMMul if constant().is_some() => operand(0)?.scaled(signed_constant()?, instruction.never_wraps()),
+            LLVMMul if constant().is_some() => operand(0)?.scaled(signed_constant()?, wraps()),
             LLVMMul => {
                 let (a, b) = (operand(0)?, operand(1)?);
                 (a.stride == 0 && b.stride == 0).then(|| Line::uniform(a.zeros + b.zeros))
             }
-            LLVMShl => operand(0)?.scaled(1 << constant().filter(|&it| it < 62)?, instruction.never_wraps()),
+            LLVMShl => operand(0)?.scaled(1 << constant().filter(|&it| it < 62)?, wraps()),
             LLVMSExt => operand(0).filter(|it| it.signed).map(|it| Line { unsigned: false, ..it }),
             LLVMZExt => {
-                let line = operand(0).filter(|it| it.unsigned || (it.signed && instruction.is_non_negative()))?;
+                let is_non_negative = instruction.is_non_negative() && instruction.flags_always_hold();
+                let line = operand(0).filter(|it| it.unsigned || (it.signed && is_non_negative))?;
                 Some(Line { signed: true, unsigned: true, ..line })
             }
-            LLVMTrunc if instruction.ty().bits() >= 32 => {
-                operand(0).map(|it| it.joined(it, it.stride, instruction.never_wraps()))
-            }
+            LLVMTrunc if instruction.ty().bits() >= 32 => operand(0).map(|it| it.joined(it, it.stride, wraps())),
             LLVMAnd => {
                 let (line, mask) = (operand(0)?, constant()?);
                 let varying = (1 << self.varying_bits(line)?.min(63)) - 1;
