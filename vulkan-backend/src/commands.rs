@@ -17,7 +17,7 @@ const LARGEST_TRANSFER: u64 = 1 << 30;
 /// The buffer side of a copy to or from an image.
 #[derive(Clone, Copy)]
 pub struct Texels {
-    /// Starts at a multiple of the texel size and of 4.
+    /// Starts at a multiple of the texel size.
     pub region: Region,
     pub texels_per_row: u32,
     pub rows_per_slice: u32,

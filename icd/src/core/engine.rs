@@ -208,13 +208,14 @@ impl Engine {
             self.vulkan.lose();
         }
         let at = if recorder.batch.finishers.is_empty() { 0 } else { clock::now() };
+        // The batch still holds these, so no destructor of the application's runs under the lock.
+        recorder.results.clear();
         // Whoever sees the batch end must find it here.
         let mut in_flight = self.in_flight.lock();
         let (_, stamps) = trace::span("submit", || recorder.stream.submit())?;
         in_flight.push_back(Submitted { serial, at, batch: std::mem::take(&mut recorder.batch), stamps });
         drop(in_flight);
         recorder.commands = 0;
-        recorder.results.clear();
         recorder.host_accesses.forget(self.retired());
         self.submitted.store(serial, Ordering::Release);
         self.has_new_batches.store(true, Ordering::Relaxed);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use opencl_sys as cl;
 use parking_lot::Mutex;
 use scoria_interface::Usage;
-use scoria_vulkan::{self as vulkan, Allocation, Placement};
+use scoria_vulkan::{self as vulkan, Access, Allocation, Placement};
 
 use super::command::{Command, Encoder, READS, Route, Site};
 use super::engine::Engine;
@@ -208,6 +208,11 @@ impl Command for MapStep {
     }
 
     fn route(&self, site: &mut Site) -> Route {
+        // An earlier transfer to or from the map must end before kernels see its memory, or anything reuses that.
+        let mapped = Access { writes: true, ..self.transfer.host_access() };
+        if self.is_unmap() && site.host_accesses.conflict_with(&mapped, site.engine.retired()) {
+            return Route::Blocking;
+        }
         let valid_after = self.valid_after().filter(|_| !self.is_unmap());
         if self.moves && valid_after.is_none() {
             return self.transfer.route(site);
@@ -225,7 +230,7 @@ impl Command for MapStep {
     }
 
     fn run(&self, engine: &'static Engine, slot: usize) -> Result<()> {
-        self.transfer.run(engine, slot)
+        if self.moves { self.transfer.run(engine, slot) } else { Ok(()) }
     }
 
     fn issued(&self, serial: u64) {

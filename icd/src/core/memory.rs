@@ -16,6 +16,9 @@ use super::image::Image;
 use super::layout::{Extent, HostBox, Layout};
 use super::storage::{Body, Form, Spot, Storage, host_box};
 
+/// Keeps a pointer to the end of one allocation from being taken for the start of the next.
+const PAST_THE_END: u64 = 1;
+
 pub enum Role {
     Buffer,
     Image(Box<Image>),
@@ -105,7 +108,8 @@ impl Memory {
         }
         let imported = address.and_then(|address| import(context, address, size));
         let contents = creation.host.filter(|_| imported.is_none());
-        let storage = Storage::new(context, Form::Linear(Placement::Device), size, imported.map(Body::Linear))?;
+        let room = if creation.shows_address && imported.is_none() { size + PAST_THE_END } else { size };
+        let storage = Storage::new(context, Form::Linear(Placement::Device), room, imported.map(Body::Linear))?;
         if let Some(contents) = contents {
             storage.initialise(context, contents, Extent::line(size))?;
         }
@@ -129,7 +133,7 @@ impl Memory {
 
     /// Shared virtual memory in a context of one device. Returns its address.
     pub fn allocate_svm(context: &Handle<Context>, size: u64, alignment: u64) -> Result<u64> {
-        let room = size + alignment.saturating_sub(context.members[0].device.base_alignment());
+        let room = size + PAST_THE_END + alignment.saturating_sub(context.members[0].device.base_alignment());
         let storage = Storage::new(context, Form::Linear(Placement::Shared), room, None)?;
         let (base, extent) = (storage.body(0).address(), Extent::line(size));
         let address = base.next_multiple_of(alignment);

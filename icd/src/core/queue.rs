@@ -241,7 +241,7 @@ impl Handle<Queue> {
         Ok(Some(event))
     }
 
-    /// A low-priority queue stays at most a batch ahead of the device, so others never wait behind much of its work.
+    /// A low-priority queue stays at most two batches ahead of the device, so others never wait behind much of its work.
     fn relieve(&self, serial: u64) -> Result<()> {
         if self.settings.priority == Level::Low {
             self.wait_for(serial.saturating_sub(2))?;

@@ -18,7 +18,7 @@ use super::engine::Engine;
 use super::error::Result;
 use super::handle::Shared;
 use super::internal::Copier;
-use super::layout::{Extent, HostBox, Layout};
+use super::layout::{Extent, HostBox, Layout, intersect};
 use super::memory::{Memory, Place};
 use super::storage::{Spot, host_box};
 use super::{bulk, snapshot};
@@ -109,6 +109,13 @@ impl Transfer {
         Some(())
     }
 
+    /// Whether the host's side is the object's `CL_MEM_USE_HOST_PTR` memory, which kernels may be using in place.
+    fn uses_own_host_memory(&self) -> bool {
+        let memory = &self.place.memory;
+        let own = memory.host.map(|host| host.layout().offset).map(|start| start..start + memory.size);
+        own.is_some_and(|own| intersect(&own, &self.host_access().range))
+    }
+
     /// The host's side, if it is best reached by DMA.
     fn dma(&self, engine: &Engine) -> Option<Side<'static>> {
         (self.extent.volume() > snapshot::LARGEST).then(|| pinned(engine, self.host, self.extent))?
@@ -166,7 +173,7 @@ impl Command for Transfer {
         }
         let is_dma = self.dma(engine).is_some();
         // A staged read touches the host's memory in a finisher, which runs in order. The rest would run too soon.
-        let must_wait = is_contended && (is_dma || !reads);
+        let must_wait = is_contended && (is_dma || !reads) || engine.unified && self.uses_own_host_memory();
         let largest = if is_dma { LARGEST_BATCHED_DMA } else { LARGEST_STAGED };
         if must_wait || self.extent.volume() > largest {
             return Route::Blocking;

@@ -1,6 +1,7 @@
 //! Mapping buffers.
 
 use super::{step, step_kernel};
+use crate::cl::Kernel;
 use crate::cl::sys::*;
 use crate::suite::Suite;
 use crate::{Result, Session, add_tests, compare, create, enqueue, ensure_eq, ensure_refused, random};
@@ -15,6 +16,9 @@ pub fn register(suite: &mut Suite) {
             host_pointer_at_any_alignment,
             without_blocking,
             pinned_memory_as_a_source,
+            read_into_a_map_comes_before_kernels,
+            read_into_own_host_memory,
+            released_while_in_use_as_a_source,
             errors,
         ]
     );
@@ -143,6 +147,56 @@ fn pinned_memory_as_a_source(s: &Session) -> Result {
         compare(host, &model)?;
     }
     s.queue.unmap(mapping)
+}
+
+/// A kernel that stores 41, and one that adds 1.
+fn two_steps(s: &Session) -> Result<[Kernel; 2]> {
+    let kernel =
+        |operation| s.kernel(&format!("kernel void k(global uint *v) {{ v[get_global_id(0)] {operation}; }}"), "");
+    Ok([kernel("= 41")?, kernel("+= 1")?])
+}
+
+fn read_into_a_map_comes_before_kernels(s: &Session) -> Result {
+    let ([store, add], source, target) = (two_steps(s)?, s.zeros::<u32>(64)?, s.zeros::<u32>(64)?);
+    let mapping = s.queue.map(&target, CL_MAP_WRITE, 0, 256)?;
+    s.queue.run(&store, 64, &[&source])?;
+    // SAFETY: the queue is in order, so the map lasts until the read has ended.
+    unsafe { s.queue.start_read(&source, 0, &mut *mapping.bytes) }?;
+    s.queue.unmap(mapping)?;
+    s.queue.run(&add, 64, &[&target])?;
+    compare(&s.read(&target)?, &[42u32; 64])
+}
+
+fn read_into_own_host_memory(s: &Session) -> Result {
+    let ([store, add], mut memory) = (two_steps(s)?, vec![0u32; 2048]);
+    let start = memory.as_ptr().align_offset(4096);
+    let host = &mut memory[start..][..1024];
+    // SAFETY: `host` has that size, and outlives the buffer and its commands.
+    let buffer = unsafe { s.context.buffer_over(CL_MEM_USE_HOST_PTR, 4096, host.as_mut_ptr().cast()) }?;
+    s.queue.run(&store, 1024, &[&buffer])?;
+    // SAFETY: `host` is left alone until the queue has finished.
+    unsafe { s.queue.start_read(&buffer, 0, host) }?;
+    s.queue.run(&add, 1024, &[&buffer])?;
+    s.queue.finish()?;
+    compare(&s.read(&buffer)?, &[42u32; 1024])
+}
+
+/// A map's memory is not given to another buffer while a write from it is still to come.
+fn released_while_in_use_as_a_source(s: &Session) -> Result {
+    const WORDS: usize = 1 << 16;
+    let (source, target, other) =
+        (s.upload(&vec![5u32; WORDS])?, s.zeros::<u32>(WORDS)?, s.upload(&vec![9u32; WORDS])?);
+    let ([store, _], other_queue) = (two_steps(s)?, s.context.queue(s.device, 0)?);
+    let mapping = s.queue.map(&source, CL_MAP_READ, 0, 4 * WORDS)?;
+    s.queue.run(&store, WORDS, &[&target])?;
+    // SAFETY: the queue is in order, so the map lasts until the write has ended.
+    unsafe { s.queue.start_write(&target, 0, &*mapping.bytes) }?;
+    s.queue.unmap(mapping)?;
+    drop(source);
+    let reused = other_queue.map(&other, CL_MAP_WRITE_INVALIDATE_REGION, 0, 4 * WORDS)?;
+    reused.bytes.fill(9);
+    compare(&s.read(&target)?, &vec![5u32; WORDS])?;
+    other_queue.unmap(reused).and_then(|()| other_queue.finish())
 }
 
 fn errors(s: &Session) -> Result {

@@ -15,6 +15,7 @@ pub fn register(suite: &mut Suite) {
             kernel_pointers_on_the_host,
             copies_and_fills,
             argument_inside_an_allocation,
+            argument_at_the_end,
             as_a_buffer,
             fine_grained,
             allocation_rules,
@@ -95,6 +96,19 @@ fn argument_inside_an_allocation(s: &Session) -> Result {
         step(&mut model[first..][..1024], 3);
     }
     compare(&contents(s, &svm)?, &model)
+}
+
+/// The pointer belongs to the allocation that it ends, wherever the next one starts.
+fn argument_at_the_end(s: &Session) -> Result {
+    let (svm, _next, mut seen) = (allocate(s, 4096)?, allocate(s, 4096)?, [0u32; 1024]);
+    let kernel = s.kernel("kernel void k(global uint *end) { end[-1 - (int)get_global_id(0)] = 9; }", "")?;
+    // SAFETY: the pointer is the allocation's end, and `seen` is as long as the allocation.
+    unsafe {
+        call!(clSetKernelArgSVMPointer(kernel.raw(), 0, svm.raw().byte_add(4096)))?;
+        s.queue.launch(&kernel, 1024)?;
+        enqueue!(s.queue, clEnqueueSVMMemcpy(CL_TRUE, seen.as_mut_ptr().cast(), svm.raw(), 4096))?;
+    }
+    compare(&seen, &[9; 1024])
 }
 
 fn as_a_buffer(s: &Session) -> Result {
