@@ -66,12 +66,14 @@ public:
     return !base && scale == 0 && isInt<24>(offset);
   }
 
-  // Vulkan drivers leave loops of unknown length alone, which keeps only one load of each in flight.
+  // Vulkan drivers are told not to unroll, and a loop that stays rolled keeps only one load of each in flight.
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const override {
+    const Function &function = *loop->getHeader()->getParent();
+    bool is_cpu = function.getParent()->getNamedMetadata("scoria.cpu");
     preferences.OptSizeThreshold = 300;
     preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
-    preferences.Partial = preferences.Runtime = !loop->getHeader()->getParent()->hasOptSize() && !has_long_operation(*loop);
+    preferences.Partial = preferences.Runtime = !is_cpu && !function.hasOptSize() && !has_long_operation(*loop);
     preferences.AllowExpensiveTripCount = preferences.UpperBound = true;
     preferences.PartialThreshold = 200;
     preferences.MaxCount = 16;

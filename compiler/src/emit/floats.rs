@@ -20,23 +20,38 @@ impl Emitter<'_> {
     }
 
     pub fn float_arithmetic(&mut self, instruction: Value, operands: &[&[Part]]) -> Part {
-        // Lavapipe 25 drops the addition of zero, which must turn -0 into +0.
-        if instruction.is(LLVMFAdd) && instruction.operand(1).is_zero() {
-            let (value, zero) = (operands[0][0], operands[1][0]);
-            let is_zero = self.out.test(Op::FOrdEqual, value, zero);
-            let [value_bits, zero_bits] =
-                [value, zero].map(|it| self.out.convert(Op::Bitcast, it, Scalar::Int(it.ty.bits())));
-            let bits = self.out.select(is_zero, zero_bits, value_bits);
-            return self.out.convert(Op::Bitcast, bits, value.ty);
+        let (a, b) = (operands[0][0], operands[operands.len() - 1][0]);
+        match instruction.opcode() {
+            Some(LLVMFNeg) => self.negate(a),
+            Some(LLVMFAdd) => self.add(instruction, a, b),
+            Some(LLVMFSub) if self.is_zero(a) => {
+                let negated = self.negate(b);
+                self.add(instruction, negated, a)
+            }
+            Some(LLVMFSub) => self.rounded(instruction, Op::FSub, a.ty, &[a.id, b.id]),
+            _ => self.rounded(instruction, Op::FMul, a.ty, &[a.id, b.id]),
         }
-        let op = match instruction.opcode() {
-            // Negation is exact, and free where the driver may fold it into its user.
-            Some(LLVMFNeg) => return self.out.scalar(Op::FNegate, operands[0][0].ty, &[operands[0][0].id]),
-            Some(LLVMFAdd) => Op::FAdd,
-            Some(LLVMFSub) => Op::FSub,
-            _ => Op::FMul,
-        };
-        self.rounded(instruction, op, operands[0][0].ty, &operands.iter().map(|it| it[0].id).collect::<Vec<_>>())
+    }
+
+    fn negate(&mut self, value: Part) -> Part {
+        self.out.scalar(Op::FNegate, value.ty, &[value.id])
+    }
+
+    fn is_zero(&mut self, value: Part) -> bool {
+        value.id == self.out.constant(value.ty, 0).id
+    }
+
+    /// Lavapipe 25 drops the addition of zero, which must turn -0 into +0.
+    fn add(&mut self, source: Value, a: Part, b: Part) -> Part {
+        let (value, zero) = if self.is_zero(a) { (b, a) } else { (a, b) };
+        if !self.is_zero(zero) {
+            return self.rounded(source, Op::FAdd, a.ty, &[a.id, b.id]);
+        }
+        let is_zero = self.out.test(Op::FOrdEqual, value, zero);
+        let [value_bits, zero_bits] =
+            [value, zero].map(|it| self.out.convert(Op::Bitcast, it, Scalar::Int(it.ty.bits())));
+        let bits = self.out.select(is_zero, zero_bits, value_bits);
+        self.out.convert(Op::Bitcast, bits, value.ty)
     }
 
     /// `llvm.fmuladd`: fused everywhere or nowhere, so that every variant gives the same bits.
@@ -52,7 +67,7 @@ impl Emitter<'_> {
                 return self.rounded(call, Op::ExtInst, a.ty, &[GLSL_SET, GlslStd450Op::Fma as u32, a.id, b.id, c.id]);
             }
             let product = self.rounded(call, Op::FMul, a.ty, &[a.id, b.id]);
-            self.rounded(call, Op::FAdd, a.ty, &[product.id, c.id])
+            self.add(call, product, c)
         };
         a.into_iter().zip(b).zip(c).map(&mut lane).collect()
     }

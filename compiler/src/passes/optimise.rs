@@ -24,16 +24,17 @@ pub fn simplify(program: &mut Program) -> Result<()> {
 
 pub fn run(program: &mut Program) -> Result<()> {
     program.entries.iter().for_each(|entry| limit_growth(entry.function, program.device.is_cpu));
-    let unroll = if program.device.is_cpu { "loop-unroll<O2;no-partial;no-runtime>" } else { "loop-unroll<O2>" };
+    if program.device.is_cpu {
+        // For the costs of unrolling, in `passes.cpp`.
+        program.module.set_mark("scoria.cpu");
+    }
     let passes = [
         "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate",
         "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)",
         "simplifycfg,instcombine,loop(indvars,loop-deletion,loop-unroll-full)",
         "sroa,infer-address-spaces,gvn,sccp,bdce,instcombine,correlated-propagation,adce,memcpyopt,dse",
         // Loops with `#pragma unroll N`, and those whose bounds only now are known.
-        "loop-mssa(licm)",
-        unroll,
-        "sroa,infer-address-spaces,early-cse,instcombine,simplifycfg",
+        "loop-mssa(licm),loop-unroll<O2>,sroa,infer-address-spaces,early-cse,instcombine,simplifycfg",
     ];
     run_on_functions(program.module, &passes);
     Ok(())

@@ -30,9 +30,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     }
     run_on_functions(program.module, &["mem2reg,dce"]);
     let blocks = program.entries.iter().flat_map(|entry| &entry.blocks);
-    blocks
-        .filter(|(_, merge)| matches!(merge, Some(Merge::Loop { .. })))
-        .for_each(|&(top, _)| widen_chained_flags(top));
+    blocks.filter(|(_, merge)| matches!(merge, Some(Merge::Loop { .. }))).for_each(|&(top, _)| widen_flags(top));
     Ok(())
 }
 
@@ -165,14 +163,10 @@ fn record_choice(build: &Builder, choice: Value, condition: Option<Value>, succe
     };
 }
 
-/// NVIDIA's compiler crashes when a loop hands a Boolean from one of its phis to another, so such phis become integers.
+/// NVIDIA's compiler crashes when loops hand a Boolean from one phi to another, so a loop's Boolean phis become integers.
 /// Each passes through a bit-field instruction, or that compiler would turn them back.
-fn widen_chained_flags(top: Block) {
-    let flags: Vec<_> = top.phis().into_iter().filter(|phi| phi.ty() == Type::int(1)).collect();
-    if !flags.iter().any(|&flag| takes_from_sibling(flag)) {
-        return;
-    }
-    for flag in flags {
+fn widen_flags(top: Block) {
+    for flag in top.phis().into_iter().filter(|phi| phi.ty() == Type::int(1)) {
         let widen = |(value, from): (Value, Block)| {
             let build = Builder::before(from.terminator());
             let operands =
@@ -183,16 +177,4 @@ fn widen_chained_flags(top: Block) {
             Builder::before(flag).phi(Type::int(32), &flag.incoming().into_iter().map(widen).collect::<Vec<_>>());
         flag.replace(Builder::before(top.start()).equals(number, 1));
     }
-}
-
-/// Whether another phi of the same block reaches this one through phis alone.
-fn takes_from_sibling(phi: Value) -> bool {
-    let (mut waiting, mut seen) = (vec![phi], FxHashSet::from_iter([phi]));
-    while let Some(next) = waiting.pop() {
-        if next != phi && next.block() == phi.block() {
-            return true;
-        }
-        waiting.extend(next.operands().filter(|&source| source.is(Opcode::LLVMPHI) && seen.insert(source)));
-    }
-    false
 }

@@ -49,7 +49,7 @@ pub fn run(options: &Options) -> Result<bool> {
     let rows: Vec<_> = super::all().rows.into_iter().filter(|row| options.filter.admits(&row.name)).collect();
     ensure!(!rows.is_empty(), "no row matches {:?}", options.filter.only);
     if options.filter.list {
-        rows.iter().for_each(|row| println!("{}", row.name));
+        Filter::print(rows.iter().map(|row| &row.name));
         return Ok(true);
     }
     let report = match &options.from {

@@ -68,7 +68,7 @@ pub fn run(subset: &str, options: &Options) -> Result<bool> {
     entries.retain(|entry| options.filter.admits(&entry.name));
     ensure!(!entries.is_empty(), "the subset has no test to run");
     if options.filter.list {
-        entries.iter().for_each(|entry| println!("{}", entry.name));
+        Filter::print(entries.iter().map(|entry| &entry.name));
         return Ok(true);
     }
     let subject = Subject::find(&options.running)?;

@@ -40,7 +40,7 @@ pub fn run(options: &Options) -> Result<bool> {
     let names: Vec<_> = names.filter(wanted).collect();
     ensure!(!names.is_empty(), "no test matches {:?}", options.filter.only);
     if options.filter.list {
-        println!("{}", names.join("\n"));
+        Filter::print(&names);
         return Ok(true);
     }
     run_in_workers("test-worker", names, &options.running)

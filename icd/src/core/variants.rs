@@ -24,7 +24,7 @@ use super::{facts, process, trace, workers};
 /// What a timed launch takes even when it does nothing.
 const TIMING_OVERHEAD_NANOS: u64 = 3_000;
 /// A shorter launch is all overhead, and a variant could not help it.
-const SHORTEST_WORTHY_NANOS: u64 = 2_500;
+const SHORTEST_WORTHY_NANOS: u64 = 3_500;
 /// The device time that earns a variant. On a CPU device the compiler takes its time from the kernels.
 const EARNING_NANOS: u64 = 1_000_000;
 const CPU_EARNING_NANOS: u64 = 50_000_000;
