@@ -3,6 +3,8 @@
 //! OpenCV and darktable fall back on the CPU when a kernel fails, so their scripts look for proof that it ran. The
 //! others have no such path.
 
+use std::ffi::OsStr;
+use std::path::Path;
 use std::process::Command;
 
 use super::Test;
@@ -55,7 +57,7 @@ const SCRIPTS: [Script; 4] = [
     Script { name: "darktable", installed: "which('darktable-cli')", text: include_str!("../../../apps/photo.py") },
 ];
 
-pub fn tests() -> Vec<Test> {
+pub fn tests(interpreter: &Path) -> Vec<Test> {
     let mut tests = vec![Test::new("apps/clinfo/all", clinfo)];
     tests.extend(CLPEAK.map(|(case, last)| Test::new(format!("apps/clpeak/{case}"), move |t| clpeak(t, case, last))));
     tests.extend(HASHCAT_MODES.map(|mode| Test::new(format!("apps/hashcat/{mode}"), move |t| hashcat(t, mode))));
@@ -63,15 +65,16 @@ pub fn tests() -> Vec<Test> {
     tests.extend(FFMPEG.map(|filter| Test::new(format!("apps/ffmpeg/{}", filter.0), move |t| ffmpeg(t, filter))));
     for script in SCRIPTS {
         let cases = script.text.lines().filter_map(|line| Some(line.strip_prefix("def check_")?.split_once('(')?.0));
-        tests.extend(
-            cases.map(|case| Test::new(format!("apps/{}/{case}", script.name), move |t| python(t, script, case))),
-        );
+        tests.extend(cases.map(|case| {
+            let interpreter = interpreter.to_owned();
+            Test::new(format!("apps/{}/{case}", script.name), move |t| python(t, &interpreter, script, case))
+        }));
     }
     tests
 }
 
 /// A command that keeps its files, caches included, in the trial's folder.
-fn command<const N: usize>(trial: &Trial, program: &str, arguments: [&str; N]) -> Command {
+fn command<const N: usize>(trial: &Trial, program: impl AsRef<OsStr>, arguments: [&str; N]) -> Command {
     let mut command = Command::new(program);
     command.args(arguments).current_dir(trial.folder);
     command.envs(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, trial.folder)));
@@ -112,7 +115,7 @@ fn hashcat(trial: &mut Trial, mode: &str) -> Verdict {
 /// CLBlast's tests compare with the machine's BLAS.
 fn clblast(trial: &mut Trial, routine: &str) -> Verdict {
     let [platform, device] = indices(trial);
-    let test = command(trial, &format!("clblast_test_x{routine}"), ["-platform", &platform, "-device", &device]);
+    let test = command(trial, format!("clblast_test_x{routine}"), ["-platform", &platform, "-device", &device]);
     let output = match trial.output(test) {
         Err(Status::Fail) if CLBLAST_WRONG_IN_HALF.contains(&routine) => {
             let half = format!("H{}'", routine.to_uppercase());
@@ -139,17 +142,15 @@ fn ffmpeg(trial: &mut Trial, (filter, settings, least_psnr): (&str, &str, f64)) 
     trial.check(psnr.is_some_and(|psnr| psnr >= least_psnr), "the picture differs from the CPU's")
 }
 
-fn python(trial: &mut Trial, script: Script, case: &str) -> Verdict {
-    // Debian's modules belong to Debian's interpreter, whichever is first on the path.
-    const PYTHON: &str = "/usr/bin/python3";
+fn python(trial: &mut Trial, interpreter: &Path, script: Script, case: &str) -> Verdict {
     let probe =
         format!("from importlib.util import find_spec; from shutil import which; print(not {})", script.installed);
-    if trial.output(command(trial, PYTHON, ["-c", &probe]))?.contains("True") {
+    if trial.output(command(trial, interpreter, ["-c", &probe]))?.contains("True") {
         return Err(Status::Skip);
     }
     let written = std::fs::write(trial.folder.join("script.py"), script.text);
     written.map_err(|error| trial.stop(Status::Fail, error))?;
-    let mut check = command(trial, PYTHON, ["-c", &format!("import script; script.check_{case}()")]);
+    let mut check = command(trial, interpreter, ["-c", &format!("import script; script.check_{case}()")]);
     let subject = trial.subject;
     check.envs(["PLATFORM_INDEX", "DEVICE_INDEX"].into_iter().zip(indices(trial)));
     check.env("OPENCV_OPENCL_DEVICE", format!("{}:ALL:{}", subject.platform_name, subject.device_name));

@@ -33,6 +33,9 @@ pub struct Folders {
     /// piglit's folder, which holds bin and tests [default: Debian's, if it is installed]
     #[arg(long, value_name = "FOLDER")]
     piglit: Option<PathBuf>,
+    /// The interpreter that has the programs' Python modules
+    #[arg(long, value_name = "FILE", default_value = "/usr/bin/python3")]
+    python: PathBuf,
 }
 
 /// The tests that the lines could match, of the sources that are at hand.
@@ -46,7 +49,7 @@ pub fn discover(folders: &Folders, lines: &[Line]) -> Result<Vec<Test>> {
         let absolute = |path: PathBuf| path.canonicalize().map_err(|error| Error::from(error).during(path.display()));
         given.filter(|_| wanted).map(absolute).transpose()
     };
-    let mut tests: Vec<_> = own::tests().chain(apps::tests()).collect();
+    let mut tests: Vec<_> = own::tests().chain(apps::tests(&folders.python)).collect();
     if let Some(folder) = folder("cts", folders.cts.clone())? {
         tests.extend(cts::tests(&folder, wanted)?);
     }
