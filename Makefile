@@ -6,7 +6,8 @@ VENDORS ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc/OpenCL/vendo
 
 DIST := target/dist
 TOOLS := $(CURDIR)/target/tools
-RELEASE := $(or $(CARGO_TARGET_DIR),target)/release
+BUILD := $(or $(CARGO_TARGET_DIR),target)
+RELEASE := $(BUILD)/release
 SCRIPTS := packaging/scripts
 SCORIA := $(DIST)/bin/scoria
 SOURCES := $(shell find Cargo.* *.md LICENSE* compiler conformance docs examples icd packaging settings vulkan-backend \
@@ -38,6 +39,7 @@ lint: setup
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo clippy --release --workspace --all-targets --locked -- -D warnings
+	cargo clippy --release --manifest-path fuzz/Cargo.toml --target-dir $(BUILD) --locked -- -D warnings
 	ruff check --quiet . && ruff format --quiet --check . && mypy
 	grep -rlI --exclude-dir=target --exclude-dir=.git -E '^#!/(bin/sh|usr/bin/env bash)' . | xargs shellcheck -x
 

@@ -64,7 +64,7 @@ fn build(module: Module, request: &Request, inspection: &Inspection) -> Result<O
     let (bitcode, variant) = match &request.goal {
         Goal::Object => return Ok(Output { bitcode: module.bitcode().into(), executable: None }),
         Goal::Executable => (module.bitcode(), None),
-        Goal::Variant { kernel, facts } => (Vec::new(), Some((kernel.as_str(), facts))),
+        Goal::Variant { kernel, facts } => (Vec::new(), Some((kernel.as_str(), &**facts))),
     };
     let executable = pipeline::run(module, &request.capabilities, variant, inspection)?;
     Ok(Output { bitcode: bitcode.into(), executable: Some(executable) })

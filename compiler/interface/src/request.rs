@@ -56,7 +56,7 @@ pub enum Goal {
     Executable,
     /// An executable of one kernel, specialised to facts about its launches. It has no bitcode, and runs with the
     /// `variables` segment of the general executable and its own `constants`.
-    Variant { kernel: String, facts: Facts },
+    Variant { kernel: String, facts: Box<Facts> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -5,9 +5,12 @@ use scoria_client::{printf_header, render_printf};
 use scoria_interface::PrintfKind::{Float, Integer, Pointer};
 use scoria_interface::{PrintfArgument, Segment};
 
-libfuzzer_sys::fuzz_target!(|input: (Vec<u8>, Vec<(u8, u8, u8)>, Vec<u8>)| {
+/// An argument's kind, bytes and lanes, before they are brought into range.
+type RawArgument = (u8, u8, u8);
+
+libfuzzer_sys::fuzz_target!(|input: (Vec<u8>, Vec<RawArgument>, Vec<u8>)| {
     let (strings, arguments, data) = input;
-    let describe = |(kind, bytes, lanes): (u8, u8, u8)| PrintfArgument {
+    let describe = |(kind, bytes, lanes): RawArgument| PrintfArgument {
         kind: [Integer, Float, Pointer][usize::from(kind % 3)],
         bytes: bytes % 10,
         lanes: lanes % 18,

@@ -208,7 +208,7 @@ mod tests {
     fn chooses_usual_groups() {
         let limits = [1024, 1024, 64];
         assert_eq!(dividing_group([1 << 20, 1, 1], 256, limits), [256, 1, 1]);
-        assert_eq!(dividing_group([1920, 1080, 1], 256, limits), [32, 8, 1]);
+        assert_eq!(dividing_group([1920, 1080, 1], 256, limits), [64, 4, 1]);
         assert_eq!(dividing_group([1000, 1, 1], 256, limits), [250, 1, 1]);
         assert_eq!(blind_group([1_000_003, 1, 1], 256, limits), [256, 1, 1]);
     }

@@ -276,7 +276,7 @@ fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Resul
     let (engine, signature) = (module.engine, &module.functions[function].signature);
     let request = Request {
         input: Input::Bitcode(vec![Bitcode::clone(&module.bitcode)]),
-        goal: Goal::Variant { kernel: signature.name.clone(), facts: facts.clone() },
+        goal: Goal::Variant { kernel: signature.name.clone(), facts: Box::new(facts.clone()) },
         options: module.options.clone(),
         capabilities: engine.device.capabilities(),
     };
