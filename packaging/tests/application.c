@@ -21,11 +21,21 @@ static cl_device_id device;
 static cl_context context;
 static cl_command_queue queue;
 static cl_mem buffer;
+static _Atomic int errors_heard;
 
-static void open_device(void) {
+static void hear(const char *message, const void *data, size_t size, void *counter) {
+    REQUIRE(*message && (data || !size));
+    ++*(_Atomic int *)counter;
+}
+
+static void find_device(void) {
     cl_platform_id platform;
     REQUIRE(!clGetPlatformIDs(1, &platform, NULL) && !clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    REQUIRE(context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL));
+}
+
+static void open_device(void) {
+    find_device();
+    REQUIRE(context = clCreateContext(NULL, 1, &device, hear, &errors_heard, NULL));
     REQUIRE(queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL));
     REQUIRE(buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, ITEMS * sizeof(cl_uint), NULL, NULL));
 }
@@ -154,11 +164,15 @@ static void killed(void) {
     raise(SIGKILL);
 }
 
+// faulty_vulkan.c watches for these files.
+static void bring_on(const char *fault) {
+    REQUIRE(!fclose(fopen(fault, "w")));
+}
+
 static void lost_device(void) {
     work();
     cl_kernel kernel = build(4);
-    // lose_device.c watches for this file.
-    REQUIRE(!fclose(fopen("lost", "w")));
+    bring_on("lost");
     cl_event event;
     cl_int state;
     cl_uint value;
@@ -169,6 +183,64 @@ static void lost_device(void) {
     REQUIRE(launch(kernel, NULL) || read_first(&value));
     clFinish(queue);
     release();
+}
+
+static int refused(cl_int code) {
+    REQUIRE(!code || code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES);
+    return code != 0;
+}
+
+// Moves `held`, whose bytes are all `*byte`, by every path that takes memory of its own. Counts the refusals.
+static int transfer(cl_mem held, size_t size, char *byte) {
+    char *host = calloc(size, 1);
+    int refusals = 0;
+#define ATTEMPT(call) (refused(call) ? refusals++, 0 : 1)
+#define REQUIRE_HELD(bytes) REQUIRE(*(bytes) == *byte && !memcmp(bytes, (bytes) + 1, size - 1))
+    if (ATTEMPT(clEnqueueReadBuffer(queue, held, CL_TRUE, 0, size, host, 0, NULL, NULL))) REQUIRE_HELD(host);
+    cl_int code;
+    char *mapped = clEnqueueMapBuffer(queue, held, CL_TRUE, CL_MAP_READ, 0, size, 0, NULL, NULL, &code);
+    if (ATTEMPT(code)) {
+        REQUIRE_HELD(mapped);
+        REQUIRE(!clEnqueueUnmapMemObject(queue, held, mapped, 0, NULL, NULL));
+    }
+    memset(host, *byte + 1, size);
+    if (ATTEMPT(clEnqueueWriteBuffer(queue, held, CL_TRUE, 0, size, host, 0, NULL, NULL))) ++*byte;
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4096, .image_height = size / 4 / 4096};
+    cl_mem image = clCreateImage(context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8}, &shape, NULL, &code);
+    if (ATTEMPT(code)) {
+        const size_t start[3] = {0}, all[3] = {shape.image_width, shape.image_height, 1};
+        if (ATTEMPT(clEnqueueCopyBufferToImage(queue, held, image, 0, start, all, 0, NULL, NULL)) &&
+            ATTEMPT(clEnqueueReadImage(queue, image, CL_TRUE, start, all, 0, 0, host, 0, NULL, NULL)))
+            REQUIRE_HELD(host);
+        REQUIRE(!clReleaseMemObject(image));
+    }
+    cl_uint value;
+    if (ATTEMPT(launch(build(4), NULL)) && ATTEMPT(read_first(&value))) REQUIRE(value == 81);
+    REQUIRE(!clFinish(queue));
+    free(host);
+    return refusals;
+}
+
+static void out_of_memory(void) {
+    const size_t size = 64 << 20;
+    char byte = 7;
+    open_device();
+    cl_mem held = clCreateBuffer(context, 0, size, NULL, NULL);
+    REQUIRE(!clEnqueueFillBuffer(queue, held, &byte, 1, 0, size, 0, NULL, NULL));
+    bring_on("full");
+    transfer(held, size, &byte);
+    cl_int code = 0;
+    for (int turn = 0; turn < 20 && !code; turn++) clCreateBuffer(context, 0, size, NULL, &code);
+    REQUIRE(code == CL_MEM_OBJECT_ALLOCATION_FAILURE && errors_heard);
+    REQUIRE(!remove("full") && !transfer(held, size, &byte) && !transfer(held, size, &byte));
+}
+
+static void no_memory_at_first(void) {
+    cl_int code;
+    find_device();
+    bring_on("full");
+    REQUIRE(!clCreateContext(NULL, 1, &device, NULL, NULL, &code) && code == CL_OUT_OF_RESOURCES && !remove("full"));
+    work();
 }
 
 int main(int count, char **arguments) {
@@ -185,5 +257,7 @@ int main(int count, char **arguments) {
     BEHAVIOUR(failed_build);
     BEHAVIOUR(killed);
     BEHAVIOUR(lost_device);
+    BEHAVIOUR(out_of_memory);
+    BEHAVIOUR(no_memory_at_first);
     return 2;
 }

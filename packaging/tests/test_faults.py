@@ -105,11 +105,26 @@ def test_unwritable_cache_costs_only_time(application: Path) -> None:
     assert run(SCORIA, "run", application, "work", SCORIA_CACHE_DIR="/proc/nowhere") == ""
 
 
-@pytest.mark.parametrize("late", [None, "1"])
-def test_lost_device_fails_events_and_later_calls(application: Path, tmp_path: Path, late: str | None) -> None:
+@pytest.fixture
+def faulty_vulkan(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
     loader = run("cc", "-print-file-name=libvulkan.so.1").strip()
-    compile_c("lose_device.c", tmp_path / "libvulkan.so.1", "-shared", "-fPIC", f'-DLOADER="{loader}"')
-    run(SCORIA, "run", application, "lost_device", LD_LIBRARY_PATH=tmp_path, LOSE_LATE=late)
+    compile_c("faulty_vulkan.c", tmp_path / "libvulkan.so.1", "-shared", "-fPIC", f'-DLOADER="{loader}"')
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+
+
+@pytest.mark.parametrize("late", [None, "1"])
+def test_lost_device_fails_events_and_later_calls(application: Path, faulty_vulkan: None, late: str | None) -> None:
+    run(SCORIA, "run", application, "lost_device", LOSE_LATE=late)
+
+
+@pytest.mark.parametrize("discrete", ["0", "1"])
+@pytest.mark.parametrize("spare", ["0", "1", "2", "4"])
+def test_running_out_of_memory_loses_nothing(application: Path, faulty_vulkan: None, spare: str, discrete: str) -> None:
+    assert run(SCORIA, "run", application, "out_of_memory", SPARE=spare, SCORIA_DISCRETE=discrete) == ""
+
+
+def test_device_opens_once_memory_is_free(application: Path, faulty_vulkan: None) -> None:
+    assert run(SCORIA, "run", application, "no_memory_at_first", SPARE="0") == ""
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a program to another user")

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::ffi::CStr;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use ash::{ext, khr, vk};
+use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, RwLock};
 
 use crate::stamps::Queries;
@@ -53,11 +53,11 @@ pub struct Device {
     /// How many blocks have gone back to the driver, with whatever they held.
     pub(crate) freed_blocks: AtomicU64,
     pub(crate) timelines: RwLock<Vec<&'static Timeline>>,
-    pub(crate) samplers: [OnceLock<Result<vk::Sampler>>; 4],
+    pub(crate) samplers: [OnceCell<vk::Sampler>; 4],
     /// One of each family that is used.
     queues: Vec<Queue>,
     /// By [`Lane`].
-    side_streams: [OnceLock<Result<Mutex<Stream>>>; 2],
+    side_streams: [OnceCell<Mutex<Stream>>; 2],
     lost: AtomicBool,
     abandoned: AtomicBool,
 }
@@ -102,8 +102,8 @@ impl Device {
         record: impl FnOnce(&mut Commands) -> Result<(), E>,
     ) -> Result<(&'static Timeline, u64), E> {
         let index = (lane as usize).min(self.queues.len() - 1);
-        let side = self.side_streams[index].get_or_init(|| Stream::new(self, &self.queues[index]).map(Mutex::new));
-        let mut stream = side.as_ref().map_err(|&error| error)?.lock();
+        let open = || Stream::new(self, &self.queues[index]).map(Mutex::new);
+        let mut stream = self.side_streams[index].get_or_try_init(open)?.lock();
         // SAFETY: the caller's promise.
         let recorded = record(unsafe { stream.commands() }?);
         // A batch that failed halfway must still run before its resources go, and must not wait for the next one.

@@ -198,6 +198,6 @@ impl Device {
             // SAFETY: the description is complete.
             Ok(unsafe { self.raw.create_sampler(&info, None) }?)
         };
-        self.samplers[mode.as_raw() as usize].get_or_init(create).map(Binding::sampler)
+        self.samplers[mode.as_raw() as usize].get_or_try_init(create).copied().map(Binding::sampler)
     }
 }

@@ -5,6 +5,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use once_cell::sync::OnceCell;
 use opencl_sys as cl;
 use parking_lot::Mutex;
 use scoria_interface::Usage;
@@ -28,7 +29,7 @@ pub struct CommandBuffer {
 /// independent ones overlap.
 struct Sequence {
     /// With what its commands hold.
-    recording: OnceLock<Result<(Recording, Batch)>>,
+    recording: OnceCell<(Recording, Batch)>,
     commands: Vec<Box<dyn Command>>,
     memories: Vec<(Shared<Memory>, Usage)>,
     untraced: Usage,
@@ -67,7 +68,7 @@ impl CommandBuffer {
         }
         let untraced = commands.iter().map(|command| command.untraced()).fold(Usage::default(), either);
         let memories = memories.into_values().collect();
-        self.sequence.get_or_init(|| Arc::new(Sequence { recording: OnceLock::new(), commands, memories, untraced }));
+        self.sequence.get_or_init(|| Arc::new(Sequence { recording: OnceCell::new(), commands, memories, untraced }));
         Ok(())
     }
 
@@ -120,8 +121,7 @@ impl Command for Run {
         if sequence.recording.get().is_none() && !sequence.commands.iter().all(|command| command.is_replayable()) {
             return sequence.encode(encoder);
         }
-        let (recording, held) =
-            sequence.recording.get_or_init(|| sequence.record(encoder)).as_ref().map_err(|&error| error)?;
+        let (recording, held) = sequence.recording.get_or_try_init(|| sequence.record(encoder))?;
         encoder.batch.hold(sequence);
         encoder.batch.nanos += held.nanos + 500 * sequence.commands.len() as u64;
         encoder.commands.replay(recording);

@@ -52,7 +52,7 @@ impl Context {
         let mut members = Vec::<Member>::new();
         for &device in devices {
             if !members.iter().any(|member| member.device.is(device)) {
-                let engine = device.engine()?;
+                let engine = device.engine().map_err(|error| Error::new(cl::CL_OUT_OF_RESOURCES, error.reason))?;
                 ensure(!engine.vulkan.is_lost(), cl::CL_DEVICE_NOT_AVAILABLE, "the device was lost")?;
                 members.push(Member { device, engine, pool: Pool::new(engine.vulkan) });
             }

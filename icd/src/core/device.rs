@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use once_cell::sync::OnceCell;
 use opencl_sys as cl;
 use scoria_interface::{Capabilities, FloatAtomics};
 use scoria_vulkan::{Adapter, Driver, Kind};
@@ -23,7 +24,9 @@ pub struct Device {
     pub adapter: &'static Adapter,
     /// Its place in the platform's list.
     index: usize,
-    engine: OnceLock<Result<Engine>>,
+    /// Never closed, so it outlasts an engine that failed to open.
+    vulkan: OnceCell<&'static scoria_vulkan::Device>,
+    engine: OnceCell<Engine>,
     advertised: OnceLock<Capabilities>,
     arithmetic: OnceLock<Arithmetic>,
 }
@@ -34,22 +37,32 @@ impl Object for Device {
 
 impl Device {
     pub fn new(adapter: &'static Adapter, index: usize) -> Self {
-        Self { adapter, index, engine: OnceLock::new(), advertised: OnceLock::new(), arithmetic: OnceLock::new() }
+        Self {
+            adapter,
+            index,
+            vulkan: OnceCell::new(),
+            engine: OnceCell::new(),
+            advertised: OnceLock::new(),
+            arithmetic: OnceLock::new(),
+        }
     }
 
     /// Opens the device, the first time.
     pub fn engine(&'static self) -> Result<&'static Engine> {
         let open = || {
-            trace::name_device(self.index, &self.adapter.name);
-            trace::span("open device", || Engine::open(self))
+            let vulkan = self.vulkan.get_or_try_init(|| scoria_vulkan::Device::open(self.adapter))?;
+            Engine::open(self, vulkan)
         };
-        let engine = self.engine.get_or_init(open).as_ref().map_err(|&error| error);
+        let engine = self.engine.get_or_try_init(|| {
+            trace::name_device(self.index, &self.adapter.name);
+            trace::span("open device", open)
+        });
         process::watch_for_exit();
         engine
     }
 
     pub fn engine_if_open(&self) -> Option<&Engine> {
-        self.engine.get()?.as_ref().ok()
+        self.engine.get()
     }
 
     pub fn track(&self) -> trace::Track {

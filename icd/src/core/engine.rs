@@ -80,8 +80,7 @@ struct Submitted {
 }
 
 impl Engine {
-    pub fn open(device: &'static Device) -> Result<Self> {
-        let vulkan = vulkan::Device::open(device.adapter)?;
+    pub fn open(device: &'static Device, vulkan: &'static vulkan::Device) -> Result<Self> {
         let stream = vulkan.stream()?;
         Ok(Self {
             device,

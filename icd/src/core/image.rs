@@ -3,9 +3,9 @@
 //! An image made over a buffer or another image keeps its texels there. A 1D buffer image is a view of them. A 2D
 //! image cannot be, because Vulkan chooses its own pitches, so kernels get a proxy that is copied in and out.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use once_cell::sync::OnceCell;
 use opencl_sys as cl;
 use scoria_interface::{ImageProperty, ImageShape};
 use scoria_vulkan::{self as vulkan, Access, Binding, ImageDescription, Shape, TexelView};
@@ -45,7 +45,7 @@ pub struct Geometry {
 pub struct Image {
     pub geometry: Geometry,
     /// By slot, for an image over another object.
-    views: Box<[OnceLock<Result<View>>]>,
+    views: Box<[OnceCell<View>]>,
 }
 
 enum View {
@@ -95,7 +95,7 @@ impl Image {
         parent: Option<&Handle<Memory>>,
         creation: Creation,
     ) -> Result<Shared<Memory>> {
-        let views = context.members.iter().map(|_| OnceLock::new()).collect();
+        let views = context.members.iter().map(|_| OnceCell::new()).collect();
         let (role, extent) = (Role::Image(Box::new(Self { geometry, views })), geometry.extent());
         let size = geometry.pitches.slice * geometry.size[2];
         if let Some(parent) = parent {
@@ -131,7 +131,7 @@ impl Image {
             }
             _ => Ok(View::Proxy(vulkan::Image::new(&member.pool, self.geometry.description())?, NO_VERSION.into())),
         };
-        self.views[slot].get_or_init(create).as_ref().map_err(|&error| error)
+        self.views[slot].get_or_try_init(create)
     }
 
     /// Gets the image ready for a kernel. Returns its descriptor, and what the kernel touches through that.
@@ -166,7 +166,7 @@ impl Image {
 
     /// Follows a kernel that wrote the image.
     pub fn write_back(&self, encoder: &mut Encoder, memory: &Handle<Memory>) -> Result<()> {
-        let Some(Ok(View::Proxy(proxy, _))) = self.views[encoder.slot].get() else { return Ok(()) };
+        let Some(View::Proxy(proxy, _)) = self.views[encoder.slot].get() else { return Ok(()) };
         copy(encoder, self.whole(proxy), self.place(memory, [0; 3]).side(encoder.slot), self.geometry.extent())
     }
 

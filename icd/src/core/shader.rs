@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use scoria_client::Key;
 use scoria_interface::{Argument, ArgumentKind, Code, Descriptor, ImageAccess, ImageShape, Parameter, Slot};
@@ -19,8 +20,8 @@ use super::{process, trace};
 /// How many pipelines a device keeps beyond their programs' lives.
 const RECENT_PIPELINES: usize = 64;
 
-/// Made by the first thread to want it, while any others wait.
-type LazyPipeline = Arc<OnceLock<Result<Arc<Pipeline>>>>;
+/// Made by the first thread to want it, while any others wait. A failure is not kept, since memory may come free.
+type LazyPipeline = Arc<OnceCell<Arc<Pipeline>>>;
 
 /// A device's latest pipelines, newest last, so that building the same source again costs little.
 #[derive(Default)]
@@ -89,7 +90,8 @@ impl Shader {
         }
         let key = LazyCell::new(|| self.key(&constants));
         let lazy = self.pipelines.lock().entry(constants).or_insert_with(|| self.engine.pipelines.entry(*key)).clone();
-        let pipeline = lazy.get_or_init(|| trace::span("create pipeline", || self.create(&constants, *key))).clone()?;
+        let pipeline =
+            lazy.get_or_try_init(|| trace::span("create pipeline", || self.create(&constants, *key)))?.clone();
         self.first.get_or_init(|| (constants, pipeline.clone()));
         Ok(pipeline)
     }

@@ -1,20 +1,21 @@
-// Stands in for libvulkan.so.1, and loses the device once the working directory has a file named "lost".
-// LOADER is the path of the real loader. With LOSE_LATE set, submissions are accepted and only waits fail.
+// Stands in for libvulkan.so.1, whose path is LOADER. Files in the working directory bring on faults:
+// - "lost" loses the device. With LOSE_LATE set, submissions are accepted and only waits fail.
+// - "full" makes allocations of memory fail, after the first SPARE of them.
 #include <dlfcn.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { DEVICE_LOST = -4 };
+enum { OUT_OF_DEVICE_MEMORY = -2, DEVICE_LOST = -4 };
 
 // Every function here takes at most four integers or pointers.
 typedef int (*Call)(uint64_t, uint64_t, uint64_t, uint64_t);
 typedef void *(*Lookup)(void *, const char *);
 
-static Call real_submit, real_wait, real_count;
+static Call real_submit, real_wait, real_count, real_allocate;
 static Lookup real_device_lookup;
-static _Atomic int work_was_dropped;
+static _Atomic int work_was_dropped, allocations;
 
 static int submit(uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
     if (access("lost", F_OK)) return real_submit(a, b, c, d);
@@ -30,11 +31,17 @@ static int count(uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
     return work_was_dropped ? DEVICE_LOST : real_count(a, b, c, d);
 }
 
+static int allocate(uint64_t a, uint64_t b, uint64_t c, uint64_t d) {
+    int is_full = !access("full", F_OK) && allocations++ >= atoi(getenv("SPARE"));
+    return is_full ? OUT_OF_DEVICE_MEMORY : real_allocate(a, b, c, d);
+}
+
 static void *device_lookup(void *device, const char *name) {
     void *real = real_device_lookup(device, name);
     if (!strcmp(name, "vkQueueSubmit")) return real_submit = real, submit;
     if (!strcmp(name, "vkWaitSemaphores")) return real_wait = real, wait_for;
     if (!strcmp(name, "vkGetSemaphoreCounterValue")) return real_count = real, count;
+    if (!strcmp(name, "vkAllocateMemory")) return real_allocate = real, allocate;
     return real;
 }
 
