@@ -21,8 +21,9 @@ struct VirtualFile {
 struct Listener {
   void *state;
   void (*log)(void *state, const char *text, size_t size);
-  // `bytes` is null where nothing was found.
   void (*file)(void *state, const char *path, const char *bytes, size_t size);
+  // A path that leads to a folder, or to nothing.
+  void (*no_file)(void *state, const char *path, bool is_folder);
 };
 
 namespace {
@@ -36,9 +37,15 @@ public:
 
   ErrorOr<vfs::Status> status(const Twine &path) override {
     auto found = ProxyFileSystem::status(path);
-    if (!found)
-      listener.file(listener.state, path.str().c_str(), nullptr, 0);
+    if (!found || found->isDirectory())
+      listener.no_file(listener.state, path.str().c_str(), bool(found));
     return found;
+  }
+
+  // An overlay uses this without checking it, and the working directory may have been deleted.
+  ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    auto folder = ProxyFileSystem::getCurrentWorkingDirectory();
+    return folder ? *folder : "/<deleted>";
   }
 
   ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override {

@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 use std::fmt::Write;
+use std::path::Path;
 
 use scoria_interface::{Capabilities, Header, Options, Standard};
 
@@ -56,24 +57,32 @@ pub fn run(source: &[u8], headers: &[Header], options: &Options, device: &Capabi
 
     let (language, standard) = language(options.standard);
     let offered: String = offered(options.standard, device).map(|name| format!(",+{name}")).collect();
-    let mut arguments: Vec<_> = FIXED_ARGUMENTS.iter().map(ToString::to_string).collect();
-    arguments.extend([format!("-x{language}"), format!("-cl-std={standard}"), format!("-cl-ext=-all{offered}")]);
-    arguments.extend((!headers.is_empty()).then(|| format!("-I{EMBEDDED_FOLDER}")));
+    let mut arguments: Vec<Vec<u8>> = FIXED_ARGUMENTS.iter().map(|&argument| argument.into()).collect();
+    arguments.extend(
+        [format!("-x{language}"), format!("-cl-std={standard}"), format!("-cl-ext=-all{offered}")].map(Vec::from),
+    );
+    arguments.extend((!headers.is_empty()).then(|| format!("-I{EMBEDDED_FOLDER}").into()));
     // The passes rely on LLVM's simplifications, and flush denormals themselves.
     let withheld = ["-cl-opt-disable", crate::passes::flush_denormals::OPTION];
-    arguments.extend(options.front_end.iter().filter(|option| !withheld.contains(&option.as_str())).cloned());
+    let passed = options.front_end.iter().filter(|option| withheld.iter().all(|name| option != &name));
+    arguments.extend(passed.map(|option| option.to_vec()));
     if options.front_end.iter().any(|option| option == "-cl-mad-enable") {
         arguments.push("-ffp-contract=fast".into());
     }
     arguments.extend(device.check_bounds.then(|| "-debug-info-kind=line-tables-only".into()));
-    arguments.extend(["-I.".into(), format!("-isystem{BUILT_IN_FOLDER}"), format!("-isystem{BUILT_IN_FOLDER}/TTL")]);
+    arguments.extend(
+        ["-I.".into(), format!("-isystem{BUILT_IN_FOLDER}"), format!("-isystem{BUILT_IN_FOLDER}/TTL")].map(Vec::from),
+    );
     arguments.push(SOURCE.into());
 
-    let c_string = |text: String| CString::new(text).map_err(|_| Error::program("an option or name holds a null byte"));
+    let c_string =
+        |text: Vec<u8>| CString::new(text).map_err(|_| Error::program("an option or name holds a null byte"));
     let arguments = arguments.into_iter().map(c_string).collect::<Result<Vec<_>>>()?;
-    let files = files.into_iter().map(|(path, text)| Ok((c_string(path)?, text))).collect::<Result<Vec<_>>>()?;
+    let files = files.into_iter().map(|(path, text)| Ok((c_string(path.into())?, text))).collect::<Result<Vec<_>>>()?;
     let mut run = run_clang(&arguments, &files);
-    run.files.retain(|file| !file.path.starts_with(BUILT_IN_FOLDER) && !file.path.starts_with(EMBEDDED_FOLDER));
+    run.files.retain(|file| {
+        ![BUILT_IN_FOLDER, EMBEDDED_FOLDER].iter().any(|folder| Path::new(&file.path).starts_with(folder))
+    });
     run.files.sort_by(|a, b| a.path.cmp(&b.path));
     run.files.dedup();
     Ok(run)

@@ -30,13 +30,24 @@ fn main() -> ExitCode {
     // SAFETY: `limit` is a valid `rlimit`. The call fails only where a lower limit is in force, which serves as well.
     unsafe { libc::setrlimit(libc::RLIMIT_DATA, &limit) };
     let work = || if std::env::args_os().nth(1).is_some_and(|it| it == "--serve") { serve() } else { offline::run() };
-    match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map(|thread| thread.join()) {
+    match std::thread::Builder::new().stack_size(stack_bytes()).spawn(work).map(|thread| thread.join()) {
         Ok(Ok(Ok(()))) => return ExitCode::SUCCESS,
         Ok(Ok(Err(error))) | Err(error) => eprintln!("scoria-cc: {error}"),
         // The panic has been reported.
         Ok(Err(_)) => {}
     }
     ExitCode::FAILURE
+}
+
+/// The whole stack counts against the user's limits on memory, so it takes only a share of those.
+fn stack_bytes() -> usize {
+    let share = |resource| {
+        let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
+        // SAFETY: `limit` is a valid `rlimit`.
+        unsafe { libc::getrlimit(resource, &mut limit) };
+        limit.rlim_cur as usize / 4
+    };
+    STACK_BYTES.min(share(libc::RLIMIT_DATA)).min(share(libc::RLIMIT_AS))
 }
 
 /// Answers one request from the driver.

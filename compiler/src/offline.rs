@@ -44,8 +44,12 @@ pub fn run() -> Result<()> {
         false => Input::Source { text: bytes, headers: Vec::new() },
     };
     let mut options = parse_options(&arguments.options, Step::Build).map_err(Error::other)?;
-    let folder = arguments.input.parent().and_then(Path::to_str).filter(|folder| !folder.is_empty());
-    options.front_end.extend(folder.map(|folder| format!("-I{folder}")));
+    let folder = arguments
+        .input
+        .parent()
+        .map(|folder| folder.as_os_str().as_encoded_bytes())
+        .filter(|folder| !folder.is_empty());
+    options.front_end.extend(folder.map(|folder| [b"-I", folder].concat().into()));
     let capabilities = Capabilities { explicit_local_layout: !arguments.no_explicit_layout, ..Capabilities::default() };
     let mut request = Request { input, goal: Goal::Executable, options, capabilities };
     if let (Some(kernel), [_, ..]) = (&arguments.kernel, &arguments.variant[..]) {

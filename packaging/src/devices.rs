@@ -45,7 +45,7 @@ impl Survey {
         Ok(survey)
     }
 
-    /// The lines of the usable devices, in the platform's order.
+    /// The lines of the usable devices, as `SCORIA_DEVICES` numbers them.
     pub fn devices(&self) -> impl Iterator<Item = &str> {
         self.text.lines().enumerate().map_while(|(index, line)| line.strip_prefix(&format!("{index}: ")))
     }

@@ -84,7 +84,9 @@ fn registration(driver: &std::path::Path) -> Finding {
 }
 
 fn settings() -> Finding {
-    match scoria_settings::get().invalid.as_slice() {
+    let settings = scoria_settings::get();
+    match settings.invalid.as_slice() {
+        [] if settings.devices.is_some() => Note("SCORIA_DEVICES is set".into(), "Programs see only what it names."),
         [] => Fine("all valid".into()),
         names => Note(format!("not understood: {}", names.join(", ")), "`scoria settings` lists the valid values."),
     }
@@ -128,7 +130,9 @@ fn vulkan(survey: &Survey) -> Finding {
 
 fn kernel(installation: &Installation, survey: &Survey, device: usize) -> Result<Finding> {
     let mut test = run::command(installation, survey, installation.program("scoria-conformance").as_os_str())?;
-    Ok(match test.args(["test", "--exact", KERNEL_TEST, "--device", &device.to_string()]).output() {
+    // The survey numbers every usable device, and the platform may offer fewer.
+    test.env("SCORIA_DEVICES", device.to_string());
+    Ok(match test.args(["test", "--exact", KERNEL_TEST]).output() {
         Ok(output) if output.status.success() => Fine("ran a kernel, with the right result".into()),
         Ok(output) => Fault(
             String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),

@@ -58,12 +58,18 @@ enum Command {
 
 /// Returns whether all is well.
 fn execute(command: Command) -> Result<bool> {
+    // SAFETY: no other thread exists yet. Children cannot be waited for while this signal is ignored.
+    let inherited = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     match command {
-        Command::Run { command } => return Err(run::run(&Installation::find()?, &command)),
+        Command::Run { command } => return Err(run::run(&Installation::find()?, &command, inherited)),
         Command::Devices => return devices::list(&Installation::find()?),
         Command::Survey => return Ok(devices::print_survey()),
         Command::Doctor => return doctor::examine(&Installation::find()?),
-        Command::Register(vendors) => println!("registered as {}", vendors.add(&Installation::find()?)?.display()),
+        Command::Register(vendors) => {
+            // SAFETY: this takes no pointer. It lets every user's loader read the folders that are made.
+            unsafe { libc::umask(0o022) };
+            println!("registered as {}", vendors.add(&Installation::find()?)?.display());
+        }
         Command::Unregister(vendors) => {
             println!("{}", if vendors.remove()? { "unregistered" } else { "not registered" })
         }

@@ -31,13 +31,15 @@ impl fmt::Display for NotStarted {
 }
 
 /// Replaces this process with the program, so that its streams, signals and exit status are its own.
-pub fn run(installation: &Installation, words: &[OsString]) -> Error {
+pub fn run(installation: &Installation, words: &[OsString], on_child_exit: libc::sighandler_t) -> Error {
     let prepared = Survey::take(installation).and_then(|survey| {
         if !survey.usable {
             eprint!("scoria: no device is usable (`scoria doctor` says what to do):\n{}", survey.text);
         }
         command(installation, &survey, &words[0])
     });
+    // SAFETY: an inherited disposition is to ignore or the default, never a function.
+    unsafe { libc::signal(libc::SIGCHLD, on_child_exit) };
     match prepared {
         Ok(mut command) => Error::msg(NotStarted(words[0].clone(), command.args(&words[1..]).exec())),
         Err(error) => error,
@@ -58,9 +60,10 @@ pub fn command(installation: &Installation, survey: &Survey, program: &OsStr) ->
 /// The file holds an absolute path, so a tree that may move cannot bring its own.
 fn vendors_folder(installation: &Installation) -> Result<PathBuf> {
     let driver = installation.driver()?;
-    let runtime = scoria_settings::variable("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|path| path.is_dir());
-    let parent = std::path::absolute(runtime.unwrap_or_else(std::env::temp_dir))?;
-    let own = user_folder(&parent).with_context(|| format!("cannot make a private folder in {}", parent.display()))?;
+    let chosen = ["XDG_RUNTIME_DIR", "TMPDIR"].into_iter().filter_map(scoria_settings::variable);
+    let mut chosen = chosen.filter_map(|path| std::path::absolute(path).ok()).filter(|path| path.is_dir());
+    let own = chosen.find_map(|parent| user_folder(&parent).ok()).map_or_else(|| user_folder("/tmp".as_ref()), Ok);
+    let own = own.context("cannot make a private folder in XDG_RUNTIME_DIR, TMPDIR or /tmp")?;
     let vendors = Vendors { folder: own.join(&Key::new(&[driver.as_os_str().as_bytes()]).hex()[..16]) };
     vendors.add(installation)?;
     Ok(vendors.folder)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -47,7 +48,7 @@ static cl_kernel build(unsigned turns) {
                          "  volatile uint x = 1; for (uint i = 0; i < TURNS; i++) x *= 3;"
                          "  printf(\"\"); out[get_global_id(0)] = x + BIAS; }";
     char text[4096];
-    snprintf(text, sizeof text, "-DTURNS=%u", turns);
+    snprintf(text, sizeof text, "-DTURNS=%u -I caf\xe9", turns);
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     cl_int built = clBuildProgram(program, 1, &device, text, NULL, NULL);
     if (built) {
@@ -153,6 +154,16 @@ static void changed_directory(void) {
     REQUIRE(!chdir("elsewhere") && compute(4) == 1081 && !chdir("..") && compute(4) == 81);
 }
 
+static void deleted_directory(void) {
+    REQUIRE(!mkdir("gone", 0700) && !chdir("gone") && !rmdir("../gone"));
+    work();
+}
+
+static void new_include_folder(void) {
+    work();
+    REQUIRE(!rename("elsewhere", "caf\xe9") && compute(4) == 1081);
+}
+
 static void failed_build(void) {
     open_device();
     REQUIRE(!build(4));
@@ -254,6 +265,8 @@ int main(int count, char **arguments) {
     BEHAVIOUR(ignored_children);
     BEHAVIOUR(closed_streams);
     BEHAVIOUR(changed_directory);
+    BEHAVIOUR(deleted_directory);
+    BEHAVIOUR(new_include_folder);
     BEHAVIOUR(failed_build);
     BEHAVIOUR(killed);
     BEHAVIOUR(lost_device);

@@ -16,6 +16,12 @@ def test_run_shows_only_scoria_and_passes_on_arguments_and_status() -> None:
     assert "cannot run no-such-program" in run(SCORIA, "run", "no-such-program", status=127)
 
 
+def test_run_copes_with_odd_surroundings() -> None:
+    assert "Scoria" in run(SCORIA, "run", "--", "clinfo", "-l", TMPDIR="", XDG_RUNTIME_DIR="/proc")
+    ignoring, show = ["env", "--ignore-signal=CHLD"], ["grep", "SigIgn", "/proc/self/status"]
+    assert run(*ignoring, SCORIA, "run", "--", *show) == run(*ignoring, *show)
+
+
 def test_dist_works_from_any_folder_with_no_vulkan_driver_named(application: Path, tmp_path: Path) -> None:
     moved = shutil.copytree(DIST, tmp_path / "a folder's name")
     run(moved / "bin/scoria", "run", application, "work", VK_DRIVER_FILES=None)
@@ -38,6 +44,11 @@ def test_register_and_unregister(tmp_path: Path) -> None:
     assert "use sudo" in run(SCORIA, "register", "/proc/vendors", status=1)
 
 
+def test_register_makes_a_folder_that_every_user_can_read(tmp_path: Path) -> None:
+    run("sh", "-c", 'umask 077 && exec "$@"', "sh", SCORIA, "register", tmp_path / "vendors")
+    assert (tmp_path / "vendors").stat().st_mode & 0o777 == 0o755
+
+
 def test_cache_is_shown_and_cleared(application: Path, tmp_path: Path) -> None:
     run(SCORIA, "run", application, "work", SCORIA_CACHE_DIR=tmp_path)
     assert ": 0 entries" not in run(SCORIA, "cache", SCORIA_CACHE_DIR=tmp_path)
@@ -46,6 +57,7 @@ def test_cache_is_shown_and_cleared(application: Path, tmp_path: Path) -> None:
 
 def test_doctor_runs_a_kernel_or_says_what_to_do(tmp_path: Path) -> None:
     assert "ran a kernel" in run(SCORIA, "doctor")
+    assert "SCORIA_DEVICES is set" in run(SCORIA, "doctor", SCORIA_DEVICES="3")
     assert "SCORIA_CACHE_MIB" in run(SCORIA, "doctor", SCORIA_CACHE_MIB="lots")
     assert "Install the Vulkan loader" in run(SCORIA, "doctor", status=1, VK_DRIVER_FILES=NO_VULKAN)
     assert "cannot run /nowhere" in run(SCORIA, "doctor", status=1, SCORIA_COMPILER="/nowhere")

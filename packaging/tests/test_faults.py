@@ -30,7 +30,7 @@ def script(text: str) -> Path:
 
 @pytest.mark.parametrize(
     "behaviour",
-    ["exit_in_flight", "fork_and_exit", "fork_and_call", "ignored_children", "closed_streams"],
+    ["exit_in_flight", "fork_and_exit", "fork_and_call", "ignored_children", "closed_streams", "deleted_directory"],
 )
 def test_application_behaviour(application: Path, behaviour: str) -> None:
     assert run(SCORIA, "run", application, behaviour) == ""
@@ -40,10 +40,15 @@ def test_calls_from_an_exit_handler_work_or_fail_cleanly(application: Path) -> N
     run(SCORIA, "run", application, "calls_at_exit")
 
 
-def test_includes_follow_the_working_directory(application: Path) -> None:
+@pytest.mark.parametrize("behaviour", ["changed_directory", "new_include_folder"])
+def test_cache_notices_other_headers(application: Path, behaviour: str) -> None:
     Path("elsewhere").mkdir()
     Path("elsewhere/bias.h").write_text("#define BIAS 1000")
-    run(SCORIA, "run", application, "changed_directory")
+    run(SCORIA, "run", application, behaviour)
+
+
+def test_build_under_a_limit_on_memory(application: Path) -> None:
+    run("sh", "-c", 'ulimit -d 1000000 && exec "$@"', "sh", SCORIA, "run", application, "work")
 
 
 @pytest.mark.parametrize(

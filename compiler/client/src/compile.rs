@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use scoria_interface::{Failure, FileRead, Input, Request, Response, decode, encode};
+use scoria_interface::{Failure, FileRead, Found, Input, Request, Response, decode, encode};
 
 use crate::cache::MemoryCache;
 use crate::process::{Process, standby};
@@ -120,8 +120,12 @@ fn input_bytes(input: &Input) -> usize {
 
 /// Relative paths start at today's working directory, which therefore need not be part of the key.
 fn is_unchanged(file: &FileRead) -> bool {
-    let contents = file.path.is_file().then(|| fs::read(&file.path).ok()).flatten();
-    contents.map(|contents| blake3::hash(&contents).into()) == file.hash
+    let path = Path::new(&file.path);
+    match file.found {
+        Found::Nothing => !path.exists(),
+        Found::Folder => path.is_dir(),
+        Found::File(hash) => path.is_file() && fs::read(path).is_ok_and(|now| blake3::hash(&now) == hash),
+    }
 }
 
 fn dump(request: &Request, stem: &Path) {
@@ -132,5 +136,5 @@ fn dump(request: &Request, stem: &Path) {
     };
     let _ = stem.parent().map(fs::create_dir_all);
     let _ = fs::write(stem.with_extension(extension), contents);
-    let _ = fs::write(stem.with_extension("options"), crate::options::spell(&request.options) + "\n");
+    let _ = fs::write(stem.with_extension("options"), crate::options::spell(&request.options));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use scoria_client::{Compiler, DiskCache, MAX_INPUT_BYTES};
-use scoria_interface::{Failure, FileRead, Goal, Input, Output, Request, Response, encode};
+use scoria_interface::{Failure, FileRead, Found, Goal, Input, Output, Request, Response, encode};
 
 const ANSWER: &str = "cat >/dev/null; cat response";
 const PATIENT: Duration = Duration::from_secs(60);
@@ -101,8 +101,8 @@ fn another_process_finds_the_result_on_disk() {
 fn a_changed_or_newly_hidden_header_is_compiled_again() {
     let fake = Fake::new(ANSWER);
     let compiler = fake.compiler();
-    let absent = FileRead { path: fake.path("first.h"), hash: None };
-    let read = FileRead { path: fake.path("second.h"), hash: Some(blake3::hash(b"one").into()) };
+    let absent = FileRead { path: fake.path("first.h").into(), found: Found::Nothing };
+    let read = FileRead { path: fake.path("second.h").into(), found: Found::File(blake3::hash(b"one").into()) };
     fake.answer_with(vec![absent, read], true);
     let steps = [
         ("second.h", "one", 1),

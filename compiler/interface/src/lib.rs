@@ -19,7 +19,7 @@ pub use launch::{
     PRINTF_HEADER_BYTES, Parameter, Slot, SpecId, Usage,
 };
 pub use options::{Options, Standard};
-pub use request::{Bitcode, Failure, FileRead, Goal, Header, Input, Output, Request, Response, SpecConstant};
+pub use request::{Bitcode, Failure, FileRead, Found, Goal, Header, Input, Output, Request, Response, SpecConstant};
 
 /// Encodes a message between two parts of the same build.
 pub fn encode<T: serde::Serialize>(message: &T) -> Vec<u8> {

@@ -1,5 +1,6 @@
 //! Build options, parsed.
 
+use bstr::BString;
 use serde::{Deserialize, Serialize};
 
 /// The language that `-cl-std` names.
@@ -22,7 +23,8 @@ pub enum Standard {
 pub struct Options {
     pub standard: Standard,
     /// `-D`, `-U`, `-I`, `-w`, `-Werror` and the `-cl-*` flags, each as one clang argument, in the user's order.
-    pub front_end: Vec<String>,
+    /// Paths and string literals need not be UTF-8.
+    pub front_end: Vec<BString>,
     /// `-create-library`.
     pub create_library: bool,
 }

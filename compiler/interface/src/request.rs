@@ -1,6 +1,6 @@
 //! One run of the compiler.
 
-use std::path::PathBuf;
+use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
@@ -72,10 +72,18 @@ pub struct Response {
 /// A path that the preprocessor tried, as it spelled it: relative paths start at the working directory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileRead {
-    pub path: PathBuf,
-    /// The BLAKE3 hash of what was read, or `None` where no file was found. A file that appears there later
-    /// would hide the one that was used.
-    pub hash: Option<[u8; 32]>,
+    /// Not a `PathBuf`, which serialises only if it is UTF-8.
+    pub path: OsString,
+    pub found: Found,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Found {
+    /// A file or folder that appears there later could hide the header that was used.
+    Nothing,
+    Folder,
+    /// The BLAKE3 hash of its contents.
+    File([u8; 32]),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

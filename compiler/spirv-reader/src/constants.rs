@@ -11,6 +11,7 @@ use crate::{Result, malformed, unsupported};
 
 /// The most members that `OpConstantComposite` has room for.
 const MOST_MEMBERS: u64 = 65_532;
+const CONVERSION_MODES: [Decoration; 2] = [Decoration::SaturatedConversion, Decoration::FPRoundingMode];
 
 impl Module<'_> {
     pub fn define_constant(&self, op: Op, id: Id, ty: Type, operands: &mut Operands) -> Result<Value> {
@@ -25,6 +26,9 @@ impl Module<'_> {
             Op::ConstantComposite | Op::SpecConstantComposite => Value::composite(ty, self.values(operands)?),
             Op::ConstantNull => Ok(Value::zero(ty)),
             Op::Undef => Ok(Value::undefined(ty)),
+            Op::SpecConstantOp if CONVERSION_MODES.iter().any(|&mode| self.annotations.has(id, mode)) => {
+                Err(unsupported("saturation and rounding modes on constants"))
+            }
             Op::SpecConstantOp => self.evaluate(operands.choice(Op::from_u32)?, ty, operands),
             _ => Err(unsupported("this instruction, outside a function")),
         }
@@ -38,14 +42,16 @@ impl Module<'_> {
         let first = self.value(operands.word()?)?;
         match op {
             Op::AccessChain | Op::InBoundsAccessChain | Op::PtrAccessChain | Op::InBoundsPtrAccessChain => {
-                let (keyword, arguments) = address_of_member(op, &first, self.values(operands)?)?;
-                Ok(Value::new(ty, format!("{keyword} ({arguments})")))
+                let (keyword, arguments, known) = address_of_member(op, &first, self.values(operands)?)?;
+                Ok(Value { known, ..Value::new(ty, format!("{keyword} ({arguments})")) })
             }
             _ if is_pointer_cast(op, &first.ty, &ty) => Ok(match pointer_cast(&first.ty, &ty) {
                 Some(keyword) => Value::new(ty.clone(), format!("{keyword} ({first} to {ty})")),
                 None => Value { ty, ..first },
             }),
-            Op::CompositeExtract => operands.try_fold(first, |value, index| value.member(index.into())),
+            Op::CompositeExtract => {
+                Ok(Value { ty, ..operands.try_fold(first, |value, index| value.member(index.into()))? })
+            }
             Op::CompositeInsert => self.inserted(first, self.value(operands.word()?)?, *operands),
             Op::VectorShuffle => {
                 let (second, split) = (self.value(operands.word()?)?, first.ty.lanes());

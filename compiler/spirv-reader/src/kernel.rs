@@ -10,7 +10,7 @@ use crate::value::{Value, list, quoted};
 use crate::{Result, malformed};
 
 impl Module<'_> {
-    pub fn kernel(&self, id: Id, name: &str) -> Result<String> {
+    pub fn define_kernel(&mut self, id: Id, name: &str) -> Result {
         let function = self.functions.get(&id).ok_or_else(|| malformed(format!("kernel {name} has no function")))?;
         let (mut declared, mut passed, mut loads) = (Vec::new(), Vec::new(), String::new());
         for parameter in &function.parameters {
@@ -23,12 +23,13 @@ impl Module<'_> {
                 declared.push(format!("{}{attributes} {}", value.ty, value.text));
             }
         }
-        let (name, metadata) = (quoted(name), self.argument_metadata(&function.parameters) + &self.mode_metadata(id)?);
-        let call = format!("call spir_func void {}({})", function.symbol, list(passed));
-        Ok(format!(
-            "define spir_kernel void @{name}({}) #0{metadata} {{\n{loads}  {call}\n  ret void\n}}",
-            list(declared)
-        ))
+        let metadata = self.argument_metadata(&function.parameters) + &self.mode_metadata(id)?;
+        let head = format!("({}) #0", list(declared));
+        let body = format!("{{\n{loads}  call spir_func void {}({})\n  ret void\n}}", function.symbol, list(passed));
+        // OpenCL C that is linked to this module calls the kernel by this name.
+        let callable = format!("@{}", quoted(&format!("__clang_ocl_kern_imp_{name}")));
+        self.helpers.insert(callable.clone(), format!("define spir_func void {callable}{head} {body}"));
+        self.write(format!("define spir_kernel void @{}{head}{metadata} {body}", quoted(name)))
     }
 
     /// The list of the kernels that construct a program's variables, if it has any.

@@ -39,7 +39,7 @@ pub struct Module<'a> {
     pub types: HashMap<Id, (Type, usize)>,
     pub globals: HashMap<Id, Global>,
     pub functions: HashMap<Id, Signature>,
-    /// The text of each function that the translation brings in, by its symbol.
+    /// The text of each function or constant that the translation brings in, by its symbol.
     pub helpers: BTreeMap<String, String>,
     text: String,
     spent: Cell<usize>,
@@ -70,7 +70,7 @@ pub fn translate(instructions: &[Instruction], constants: &[SpecConstant]) -> Re
         module.write(constructors)?;
     }
     for (id, name) in std::mem::take(&mut module.annotations.entry_points) {
-        module.write(module.kernel(id, &name)?)?;
+        module.define_kernel(id, &name)?;
     }
     let own: HashSet<_> = module.functions.values().map(|function| &function.symbol).collect();
     let helpers = module.helpers.iter().filter(|(symbol, _)| !own.contains(symbol));

@@ -62,6 +62,7 @@ pub struct Struct {
     pub id: Id,
     pub members: Vec<Type>,
     pub packed: bool,
+    leaves: u64,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -128,6 +129,25 @@ impl Type {
             Self::Array(_, length) => Some(*length),
             Self::Struct(layout) => Some(layout.members.len() as u64),
             _ => None,
+        }
+    }
+
+    /// How many values it holds that are neither arrays nor structs.
+    pub fn leaves(&self) -> u64 {
+        match self {
+            Self::Array(element, length) => element.leaves().saturating_mul(*length),
+            Self::Struct(layout) => layout.leaves,
+            _ => 1,
+        }
+    }
+
+    /// Whether LLVM takes the two for the same, as it does a pointer and its declaration ahead of its pointee.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Pointer(a, _), Self::Pointer(b, _)) => a == b,
+            (Self::Array(a, m), Self::Array(b, n)) => m == n && a.is_like(b),
+            (Self::Struct(a), Self::Struct(b)) => a.id == b.id,
+            _ => self == other,
         }
     }
 
@@ -219,9 +239,10 @@ impl Module<'_> {
             },
             Op::TypeArray => Type::Array(Rc::new(inner(operands.word()?)?), self.constant(operands.word()?)?),
             Op::TypeStruct | Op::TypeOpaque => {
-                let members = operands.filter(|_| op == Op::TypeStruct).map(inner).collect::<Result<_>>()?;
+                let members: Vec<_> = operands.filter(|_| op == Op::TypeStruct).map(inner).collect::<Result<_>>()?;
                 let packed = self.annotations.has(id, Decoration::CPacked);
-                Type::Struct(Rc::new(Struct { id, members, packed }))
+                let leaves = members.iter().map(Type::leaves).fold(0, u64::saturating_add);
+                Type::Struct(Rc::new(Struct { id, members, packed, leaves }))
             }
             Op::TypePointer => {
                 let space = Space::read(&mut operands)?;

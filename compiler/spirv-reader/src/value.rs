@@ -23,6 +23,8 @@ pub enum Known {
     Members(Rc<[Value]>),
     Zero,
     Undefined,
+    /// An address within a packed struct.
+    Unaligned,
     /// An image, to be read with this sampler.
     Sampler(Rc<Value>),
 }
@@ -64,7 +66,7 @@ impl Value {
     }
 
     pub fn composite(ty: Type, members: Vec<Self>) -> Result<Self> {
-        let fits = |(index, member): (u64, &Self)| ty.member(index) == Ok(&member.ty);
+        let fits = |(index, member): (u64, &Self)| ty.member(index).is_ok_and(|slot| slot.is_like(&member.ty));
         if ty.count() != Some(members.len() as u64) || !(0..).zip(&members).all(fits) {
             return Err(malformed(format!("these are not the members of {ty}")));
         }

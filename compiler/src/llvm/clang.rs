@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 
-use scoria_interface::FileRead;
+use scoria_interface::{FileRead, Found};
 
 use super::{Module, borrow, context, shim};
 
@@ -12,12 +12,14 @@ pub struct ClangRun {
     pub module: Option<Module>,
     pub log: String,
     pub files: Vec<FileRead>,
-    /// Whether a file from the disk names a macro whose value is the time.
+    /// Whether an argument or a file names a macro whose value is the time.
     pub reads_clock: bool,
 }
 
 /// Runs `clang -cc1` with `files`, as paths and contents, laid over the disk.
 pub fn run_clang(arguments: &[CString], files: &[(CString, &[u8])]) -> ClangRun {
+    let mut texts = arguments.iter().map(CString::as_bytes).chain(files.iter().map(|&(_, bytes)| bytes));
+    let mut run = ClangRun { reads_clock: texts.any(names_clock), ..ClangRun::default() };
     let arguments: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
     let terminated: Vec<_> = files.iter().map(|(_, bytes)| [bytes, &[0][..]].concat()).collect();
     let files: Vec<_> = std::iter::zip(files, &terminated)
@@ -27,8 +29,8 @@ pub fn run_clang(arguments: &[CString], files: &[(CString, &[u8])]) -> ClangRun 
             size: bytes.len() - 1,
         })
         .collect();
-    let mut run = ClangRun { reads_clock: terminated.iter().any(|bytes| names_clock(bytes)), ..ClangRun::default() };
-    let listener = shim::Listener { state: (&raw mut run).cast(), log: keep_log, file: keep_file };
+    let listener =
+        shim::Listener { state: (&raw mut run).cast(), log: keep_log, file: keep_file, no_file: keep_no_file };
     let module = ffi!(shim::scoria_run_clang(
         context(),
         arguments.as_ptr(),
@@ -51,10 +53,17 @@ extern "C" fn keep_log(state: *mut c_void, text: *const c_char, size: usize) {
 
 extern "C" fn keep_file(state: *mut c_void, path: *const c_char, bytes: *const c_char, size: usize) {
     let run = ffi!(&mut *state.cast::<ClangRun>());
-    let contents = (!bytes.is_null()).then(|| borrow(bytes, size));
-    run.reads_clock |= contents.is_some_and(names_clock);
-    run.files.push(FileRead {
-        path: OsStr::from_bytes(ffi!(CStr::from_ptr(path)).to_bytes()).into(),
-        hash: contents.map(|contents| blake3::hash(contents).into()),
-    });
+    let contents = borrow(bytes, size);
+    run.reads_clock |= names_clock(contents);
+    run.keep(path, Found::File(blake3::hash(contents).into()));
+}
+
+extern "C" fn keep_no_file(state: *mut c_void, path: *const c_char, is_folder: bool) {
+    ffi!(&mut *state.cast::<ClangRun>()).keep(path, if is_folder { Found::Folder } else { Found::Nothing });
+}
+
+impl ClangRun {
+    fn keep(&mut self, path: *const c_char, found: Found) {
+        self.files.push(FileRead { path: OsStr::from_bytes(ffi!(CStr::from_ptr(path)).to_bytes()).into(), found });
+    }
 }

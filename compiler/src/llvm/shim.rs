@@ -16,6 +16,7 @@ pub struct Listener {
     pub state: *mut c_void,
     pub log: extern "C" fn(*mut c_void, *const c_char, usize),
     pub file: extern "C" fn(*mut c_void, *const c_char, *const c_char, usize),
+    pub no_file: extern "C" fn(*mut c_void, *const c_char, bool),
 }
 
 unsafe extern "C" {

@@ -11,7 +11,20 @@ pub fn register(suite: &mut Suite) {
     add_tests!(
         suite,
         "spirv",
-        [arithmetic, composites, branches, specialisation, links_with_source, unsigned_image, pipes, bad_modules]
+        [
+            arithmetic,
+            composites,
+            branches,
+            specialisation,
+            linked_list,
+            large_initialisers,
+            packed_members,
+            links_with_source,
+            kernel_called_from_source,
+            unsigned_image,
+            pipes,
+            bad_modules,
+        ]
     );
 }
 
@@ -22,6 +35,7 @@ struct Module<'a> {
     definitions: &'a str,
     /// The type of a second parameter, `%extra`.
     extra: &'a str,
+    variables: &'a str,
     body: &'a str,
 }
 
@@ -34,6 +48,7 @@ impl Module<'_> {
             ("DEFINITIONS", self.definitions),
             ("EXTRA_TYPE", self.extra),
             ("EXTRA_PARAMETER", if self.extra.is_empty() { "" } else { &parameter }),
+            ("VARIABLES", self.variables),
             ("BODY", self.body),
         ];
         let fill = |text: String, (name, part): (&str, &str)| text.replace(name, &part.replace(';', "\n"));
@@ -132,6 +147,57 @@ fn specialisation(s: &Session) -> Result {
     Ok(())
 }
 
+fn linked_list(s: &Session) -> Result {
+    let module = Module {
+        definitions: "OpTypeForwardPointer %link CrossWorkgroup;
+            %node = OpTypeStruct %link %int; %link = OpTypePointer CrossWorkgroup %node; %end = OpConstantNull %link;
+            %last = OpConstantComposite %node %end %four; %tail = OpVariable %link CrossWorkgroup %last;
+            %front = OpConstantComposite %node %tail %one; %head = OpVariable %link CrossWorkgroup %front",
+        body: "%whole = OpLoad %node %head; %next = OpCompositeExtract %link %whole 0;
+            %at = OpAccessChain %words %next %one; %r = OpLoad %int %at",
+        ..Module::default()
+    };
+    ensure_eq!(evaluate(s, &module.build(s)?, [0, 0], None)?, 4);
+    Ok(())
+}
+
+fn large_initialisers(s: &Session) -> Result {
+    let listed = format!("OpConstantComposite %array {}", "%one %four ".repeat(100));
+    for (contents, expected) in [("OpConstantNull %array", 0), (&listed, 4)] {
+        let definitions = format!(
+            "%length = OpConstant %int 200; %array = OpTypeArray %int %length; %contents = {contents};
+            %own_array = OpTypePointer Function %array; %own_int = OpTypePointer Function %int"
+        );
+        let module = Module {
+            definitions: &definitions,
+            variables: "%table = OpVariable %own_array Function %contents",
+            body: "%to = OpAccessChain %own_int %table %a; OpStore %to %a;
+                %from = OpAccessChain %own_int %table %b; %r = OpLoad %int %from",
+            ..Module::default()
+        };
+        let program = module.build(s)?;
+        ensure_eq!([evaluate(s, &program, [7, 199], None)?, evaluate(s, &program, [7, 7], None)?], [expected, 7]);
+    }
+    Ok(())
+}
+
+/// No access says that it is unaligned.
+fn packed_members(s: &Session) -> Result {
+    let module = Module {
+        decorations: "OpDecorate %packed CPacked",
+        definitions: "%packed = OpTypeStruct %char %int; %array = OpTypeArray %packed %four;
+            %local_array = OpTypePointer Workgroup %array; %table = OpVariable %local_array Workgroup;
+            %local_char = OpTypePointer Workgroup %char; %local_int = OpTypePointer Workgroup %int;
+            %nine = OpConstant %char 9",
+        body: "%tag = OpAccessChain %local_char %table %a %zero; OpStore %tag %nine;
+            %word = OpAccessChain %local_int %table %a %one; OpStore %word %four;
+            %same = OpAccessChain %local_char %table %b %zero; %x = OpLoad %char %same; %r = OpUConvert %int %x",
+        ..Module::default()
+    };
+    ensure_eq!(evaluate(s, &module.build(s)?, [0, 0], None)?, 9);
+    Ok(())
+}
+
 fn links_with_source(s: &Session) -> Result {
     let module = Module {
         decorations: r#"OpDecorate %triple LinkageAttributes "triple" Import"#,
@@ -144,6 +210,17 @@ fn links_with_source(s: &Session) -> Result {
     caller.compile("", &[])?;
     callee.compile("", &[])?;
     ensure_eq!(evaluate(s, &s.context.link(&[&caller, &callee], "")?, [14, 0], None)?, 42);
+    Ok(())
+}
+
+fn kernel_called_from_source(s: &Session) -> Result {
+    let callee = Module { body: "%r = OpIAdd %int %a %b", ..Module::default() }.load(s)?;
+    let caller = s.context.program("kernel void k(global int *); kernel void twice(global int *p) { k(p); k(p); }")?;
+    caller.compile("", &[])?;
+    callee.compile("", &[])?;
+    let words = s.upload(&[1, 10])?;
+    s.queue.run(&s.context.link(&[&caller, &callee], "")?.kernel("twice")?, 1, &[&words])?;
+    ensure_eq!(s.read::<i32>(&words)?, [21, 10]);
     Ok(())
 }
 
@@ -186,8 +263,15 @@ fn bad_modules(s: &Session) -> Result {
         ("%r = OpDPdx %int %a", "OpDPdx"),
         ("%r = OpSelect %int %a %a %b", "select"),
     ];
-    for (body, cause) in faults {
-        let built = Module { body, ..Module::default() }.build(s);
+    let saturated = Module {
+        decorations: "OpDecorate %small SaturatedConversion",
+        definitions: "%small = OpSpecConstantOp %char UConvert %four",
+        body: "%r = OpUConvert %int %small",
+        ..Module::default()
+    };
+    let faults = faults.map(|(body, cause)| (Module { body, ..Module::default() }, cause));
+    for (module, cause) in faults.into_iter().chain([(saturated, "saturation")]) {
+        let (body, built) = (module.body, module.build(s));
         ensure!(matches!(&built, Err(Error::Build { log, .. }) if log.contains(cause)), "{body}: {:?}", built.err());
     }
     Ok(())

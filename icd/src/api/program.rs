@@ -131,7 +131,7 @@ unsafe fn specialise(program: &Handle<Program>, id: u32, size: usize, value: *co
 }
 
 fn job<'a>(step: Step, slots: &'a [usize], options: Option<&CStr>) -> Job<'a> {
-    let options = options.unwrap_or_default().to_string_lossy().into_owned();
+    let options = options.unwrap_or_default().to_bytes().to_vec();
     Job { step, slots, options, headers: Vec::new(), objects: Vec::new() }
 }
 

@@ -37,7 +37,7 @@ pub struct Product {
 /// A program's state on one device.
 pub struct Build {
     pub status: cl::cl_build_status,
-    pub options: String,
+    pub options: Vec<u8>,
     pub log: String,
     pub product: Option<Product>,
     pub module: Option<Arc<Module>>,
@@ -62,7 +62,7 @@ impl Object for Program {
 pub struct Job<'a> {
     pub step: Step,
     pub slots: &'a [usize],
-    pub options: String,
+    pub options: Vec<u8>,
     pub headers: Vec<Header>,
     /// For linking: the inputs for each of the slots.
     pub objects: Vec<Vec<Bitcode>>,
@@ -72,7 +72,7 @@ impl Program {
     pub fn new(context: &Handle<Context>, slots: Vec<usize>, source: Source) -> Shared<Self> {
         let unbuilt = |_| Build {
             status: cl::CL_BUILD_NONE,
-            options: String::new(),
+            options: Vec::new(),
             log: String::new(),
             product: None,
             module: None,

@@ -2,8 +2,10 @@
 
 mod words;
 
-use std::iter::Peekable;
+use std::iter::once;
+use std::vec::IntoIter;
 
+use bstr::{BString, ByteSlice};
 use scoria_interface::{Options, Standard};
 
 /// The call that the options were given to.
@@ -19,9 +21,9 @@ pub enum InvalidOptions {
     #[error("the options have a double quote that is never closed")]
     OpenQuote,
     #[error("the option '{0}' needs a value")]
-    MissingValue(String),
+    MissingValue(&'static str),
     #[error("'{0}' is not an option of this call")]
-    Unknown(String),
+    Unknown(BString),
     #[error("'-enable-link-options' needs '-create-library'")]
     LinkOptionsWithoutLibrary,
 }
@@ -74,66 +76,71 @@ const IGNORED: [&str; 14] = [
 const IGNORED_PREFIXES: [&str; 8] =
     ["-cl-nv-", "-cl-intel-", "-cl-arm-", "-qcom-", "-ze-", "-fbin-", "-fno-bin-", "-W"];
 
-pub fn parse_options(text: &str, step: Step) -> Result<Options, InvalidOptions> {
+pub fn parse_options(text: impl AsRef<[u8]>, step: Step) -> Result<Options, InvalidOptions> {
     let mut options = Options::default();
     let mut link_options = false;
-    let mut words = words::split(text)?.into_iter().peekable();
+    let mut words = words::split(text.as_ref())?.into_iter();
     let linking = step == Step::Link;
     while let Some(word) = words.next() {
+        let is_among = |flags: &[&str]| flags.iter().any(|flag| word == *flag);
         if let Some(flag) = preprocessor_flag(&word).filter(|_| !linking) {
             options.front_end.push(with_value(flag, &word, &mut words)?);
         } else if let Some(standard) = standard(&word) {
             options.standard = standard;
-        } else if FRONT_END.contains(&word.as_str()) {
+        } else if is_among(&FRONT_END) {
             // At link time these are only permissions, and the code has been generated.
             options.front_end.extend((!linking).then_some(word));
         } else if linking && word == "-create-library" {
             options.create_library = true;
         } else if linking && word == "-enable-link-options" {
             link_options = true;
-        } else if !IGNORED.contains(&word.as_str()) && !IGNORED_PREFIXES.iter().any(|prefix| word.starts_with(prefix)) {
+        } else if !is_among(&IGNORED) && !IGNORED_PREFIXES.iter().any(|prefix| word.starts_with_str(prefix)) {
             return Err(InvalidOptions::Unknown(word));
         }
     }
     if link_options && !options.create_library { Err(InvalidOptions::LinkOptionsWithoutLibrary) } else { Ok(options) }
 }
 
-/// The string that [`parse_options`] turns into these compile options.
-pub(crate) fn spell(options: &Options) -> String {
+/// A line that [`parse_options`] turns into these compile options.
+pub(crate) fn spell(options: &Options) -> Vec<u8> {
     let standard = STANDARDS.iter().find(|row| row.1 == options.standard).map(|row| format!("-cl-std={}", row.0));
-    standard.into_iter().chain(options.front_end.iter().map(|word| words::quote(word))).collect::<Vec<_>>().join(" ")
+    let words = standard.map(Vec::from).into_iter().chain(options.front_end.iter().map(|word| words::quote(word)));
+    [bstr::join(" ", words), b"\n".into()].concat()
 }
 
-fn preprocessor_flag(word: &str) -> Option<&'static str> {
-    ["-D", "-U", "-I"].into_iter().find(|flag| word.starts_with(flag))
+fn preprocessor_flag(word: &[u8]) -> Option<&'static str> {
+    ["-D", "-U", "-I"].into_iter().find(|flag| word.starts_with_str(flag))
 }
 
-fn standard(word: &str) -> Option<Standard> {
-    let name = word.strip_prefix("-cl-std=")?;
-    STANDARDS.iter().find(|row| row.0.eq_ignore_ascii_case(name)).map(|row| row.1)
+fn standard(word: &[u8]) -> Option<Standard> {
+    let name = word.strip_prefix(b"-cl-std=")?;
+    STANDARDS.iter().find(|row| name.eq_ignore_ascii_case(row.0.as_bytes())).map(|row| row.1)
 }
 
 /// The flag and its value as one argument, so that clang cannot take the value for a flag.
-fn with_value(
-    flag: &str,
-    word: &str,
-    words: &mut Peekable<impl Iterator<Item = String>>,
-) -> Result<String, InvalidOptions> {
-    let mut value = if word == flag { words.next().unwrap_or_default() } else { word[flag.len()..].into() };
-    if value.is_empty() {
-        return Err(InvalidOptions::MissingValue(flag.into()));
+fn with_value(flag: &'static str, word: &[u8], words: &mut IntoIter<BString>) -> Result<BString, InvalidOptions> {
+    let first = if word == flag.as_bytes() { words.next().unwrap_or_default() } else { word[flag.len()..].into() };
+    if first.is_empty() {
+        return Err(InvalidOptions::MissingValue(flag));
     }
-    // Spaces within brackets need no quotes: -DAREA=(3 + 4).
-    let depth = |text: &str| text.matches(['(', '{']).count() as isize - text.matches([')', '}']).count() as isize;
-    let mut open = depth(&value);
-    while open > 0
-        && let Some(part) = words.next_if(|next| preprocessor_flag(next).is_none() && !next.starts_with("-cl-"))
-    {
-        open += depth(&part);
-        value.extend([" ", &part]);
-    }
+    let more = words_that_close(&first, words.as_slice());
+    let value = bstr::join(" ", once(first).chain(words.take(more)));
     // To clang, -I- is an option of its own.
-    Ok(if (flag, value.as_str()) == ("-I", "-") { "-I./-".into() } else { format!("{flag}{value}") })
+    Ok(if flag == "-I" && value == b"-" { "-I./-".into() } else { [flag.as_bytes(), &value].concat().into() })
+}
+
+/// Spaces within brackets need no quotes: `-DAREA=(3 + 4)`. A bracket that is never closed takes no further words.
+fn words_that_close(first: &BString, rest: &[BString]) -> usize {
+    let rest = rest.iter().take_while(|word| preprocessor_flag(word).is_none() && !word.starts_with(b"-cl-"));
+    let mut open = 0;
+    let closing = once(first).chain(rest).position(|word| {
+        open += word
+            .iter()
+            .map(|byte| isize::from(b"({".contains(byte)) - isize::from(b")}".contains(byte)))
+            .sum::<isize>();
+        open <= 0
+    });
+    closing.unwrap_or(0)
 }
 
 #[cfg(test)]

@@ -2,13 +2,13 @@ use proptest::prelude::*;
 
 use super::*;
 
-fn front_end(text: &str) -> Vec<String> {
+fn front_end(text: &str) -> Vec<BString> {
     parse_options(text, Step::Build).unwrap().front_end
 }
 
 #[test]
 fn options_parse_as_users_write_them() {
-    let cases: [(&str, &[&str]); 15] = [
+    let cases: [(&str, &[&str]); 17] = [
         (" \t\r\n", &[]),
         ("-D X -DY=2 -U Z\n-w", &["-DX", "-DY=2", "-UZ", "-w"]),
         ("-D AREA=(3+4)*(5) -DLIST={4,5,6}", &["-DAREA=(3+4)*(5)", "-DLIST={4,5,6}"]),
@@ -17,6 +17,8 @@ fn options_parse_as_users_write_them() {
         (r#"-D SPACED="9 - 1" "-DB=1 + 1""#, &["-DSPACED=9 - 1", "-DB=1 + 1"]),
         (r#"-DNAME=\"x\" -DLINE="\"a b\n\"""#, &[r#"-DNAME="x""#, r#"-DLINE="a b\n""#]),
         (r#"-DA='x' -DB=' ' -DC='\n' -DD='"'"#, &["-DA='x'", "-DB=' '", r"-DC='\n'", r#"-DD='"'"#]),
+        (r"-DA='\x41' -DB='\033' -DC='\''", &[r"-DA='\x41'", r"-DB='\033'", r"-DC='\''"]),
+        (r#"-DX='(' -w -I "a (b" -Werror"#, &["-DX='('", "-w", "-Ia (b", "-Werror"]),
         (r#"-DSUM='1 + 2' -DS='"hi"'"#, &["-DSUM=1 + 2", r#"-DS="hi""#]),
         (r#"-I "my files" -I"a b" -I 'c d' -I e\ f"#, &["-Imy files", "-Ia b", "-Ic d", "-Ie f"]),
         ("-I /home/o'brien -I/home/d'été", &["-I/home/o'brien", "-I/home/d'été"]),
@@ -31,6 +33,11 @@ fn options_parse_as_users_write_them() {
 }
 
 #[test]
+fn values_need_not_be_utf_8() {
+    assert_eq!(parse_options(b"-I caf\xe9", Step::Build).unwrap().front_end, [b"-Icaf\xe9"]);
+}
+
+#[test]
 fn the_last_standard_wins() {
     assert_eq!(parse_options("-cl-std=CL3.0 -cl-std=clc++2021", Step::Compile).unwrap().standard, Standard::Cxx2021);
 }
@@ -40,7 +47,7 @@ fn other_options_are_refused_by_name() {
     for word in ["-load", "-Xclang", "@file", "-cl-ext=+all", "-cl-std=CL9.9", "-create-library", "kernel.cl"] {
         assert_eq!(parse_options(word, Step::Build), Err(InvalidOptions::Unknown(word.into())));
     }
-    assert_eq!(parse_options("-w -D", Step::Build), Err(InvalidOptions::MissingValue("-D".into())));
+    assert_eq!(parse_options("-w -D", Step::Build), Err(InvalidOptions::MissingValue("-D")));
     assert_eq!(parse_options("-DX=\"1", Step::Build), Err(InvalidOptions::OpenQuote));
 }
 
@@ -57,8 +64,8 @@ proptest! {
 
     #[test]
     fn quoted_words_come_back(words in prop::collection::vec("[a =é'\"\\\\\n]{0,6}", 0..5)) {
-        let text = words.iter().map(|word| words::quote(word)).collect::<Vec<_>>().join(" ");
-        prop_assert_eq!(words::split(&text), Ok(words));
+        let text = bstr::join(" ", words.iter().map(|word| words::quote(word.as_bytes())));
+        prop_assert_eq!(words::split(&text).unwrap(), words);
     }
 
     #[test]

@@ -17,7 +17,9 @@ impl Function<'_, '_> {
             Op::CopyLogical => self.take(o).and_then(|[value]| self.copy_members(&value, &o.ty)),
             Op::CompositeExtract => {
                 let [whole] = self.take(o)?;
-                o.operands.try_fold(whole, |value, index| self.extract(&value, index))
+                let part = o.operands.try_fold(whole, |value, index| self.extract(&value, index))?;
+                // The member's own type may be a pointer that does not know its pointee.
+                Ok(Value { ty: o.ty.clone(), ..part })
             }
             Op::CompositeInsert => self.take(o).and_then(|[part, whole]| self.insert_at(&whole, o.operands, part)),
             Op::CompositeConstruct => {

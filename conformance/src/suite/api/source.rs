@@ -4,7 +4,7 @@ use std::fs;
 
 use super::expect_output;
 use crate::suite::Suite;
-use crate::{Result, Session, add_tests, ensure};
+use crate::{Result, Session, add_tests, ensure, require};
 
 pub fn register(suite: &mut Suite) {
     for (name, source) in SAVED_FORMS {
@@ -18,6 +18,7 @@ pub fn register(suite: &mut Suite) {
             quoted_options,
             options_reach_no_shell,
             changed_include_is_seen,
+            time_is_not_cached,
             include_from_working_directory,
             warnings_reach_the_log,
             table_of_a_megabyte,
@@ -75,6 +76,20 @@ fn changed_include_is_seen(s: &Session) -> Result {
             s.context.build("#include <value.h>\nkernel void k(global int *out) { *out = VALUE; }", &options)?;
         expect_output(s, &program, &[value])?;
     }
+    Ok(())
+}
+
+fn time_is_not_cached(s: &Session) -> Result {
+    require(s.is_scoria(), "Scoria's cache")?;
+    let built_at = || -> Result<Vec<u8>> {
+        let source = "kernel void k(global char *out) { out[get_global_id(0)] = NOW[get_global_id(0)]; }";
+        let out = s.upload(&[0u8; 8])?;
+        s.queue.run(&s.context.build(source, "-DNOW=__TIME__")?.kernel("k")?, 8, &[&out])?;
+        s.read(&out)
+    };
+    let first = built_at()?;
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    ensure!(built_at()? != first, "both builds have the time {}", first.escape_ascii());
     Ok(())
 }
 
