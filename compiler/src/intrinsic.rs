@@ -35,6 +35,8 @@ pub enum Intrinsic {
     ControlBarrier,
     /// `(memory scope, semantics)`, as in SPIR-V.
     MemoryBarrier,
+    /// Does nothing, in a place that work-items must reach together.
+    Join,
 }
 
 const NAMES: &[(&str, Intrinsic)] = &[
@@ -60,6 +62,7 @@ const NAMES: &[(&str, Intrinsic)] = &[
     ("scoria.builtin", Intrinsic::Builtin),
     ("scoria.control_barrier", Intrinsic::ControlBarrier),
     ("scoria.memory_barrier", Intrinsic::MemoryBarrier),
+    ("scoria.join", Intrinsic::Join),
 ];
 
 /// The 32-bit values that a dispatch gives each invocation.
@@ -106,7 +109,7 @@ impl Intrinsic {
     /// Whether it matters which work-items reach it together.
     pub fn is_collective(self) -> bool {
         use Intrinsic::*;
-        matches!(self, GroupOp | AllArrive | Barrier | Fence | ControlBarrier | MemoryBarrier)
+        matches!(self, GroupOp | AllArrive | Barrier | Fence | ControlBarrier | MemoryBarrier | Join)
     }
 
     /// Tells LLVM what a declaration of this intrinsic may do.

@@ -152,7 +152,9 @@ static bool holds(ulong id, uint index) { return id != FAILED && index < id >> 3
         *(T *)(to + i) = *(const T *)(from + i);                                                                       \
     }
 
-static void copy_packet(uchar *to, const uchar *from, uint size, uint alignment) {
+static void copy_packet(uchar *to, const uchar *from, uint size, uint type_alignment) {
+    // A typedef can be aligned beyond its size.
+    uint alignment = min(type_alignment, size & -size);
     if (alignment >= 16) COPY_AS(uint4)
     else if (alignment == 8) COPY_AS(uint2)
     else if (alignment == 4) COPY_AS(uint)

@@ -4,7 +4,6 @@
 #define GROUP_ELECT 333
 #define GROUP_ALL 334
 #define GROUP_ANY 335
-#define GROUP_ALL_EQUAL 336
 #define GROUP_BROADCAST_FIRST 338
 #define GROUP_BALLOT 339
 #define GROUP_BALLOT_BIT_COUNT 342
@@ -32,7 +31,6 @@
 
 #define GROUP_INSTRUCTIONS(T, ...) \
     OVERLOAD T __scoria_group_op(uint opcode, T value); \
-    OVERLOAD bool __scoria_group_op_test(uint opcode, T value); \
     OVERLOAD T __scoria_group_op_move(uint opcode, T value, uint lane); \
     OVERLOAD T __scoria_group_op_fold(uint opcode, uint operation, T value); \
     OVERLOAD T __scoria_group_op_fold(uint opcode, uint operation, T value, uint cluster_size);
@@ -94,7 +92,10 @@ OVERLOAD uint4 get_sub_group_gt_mask(void) { return lanes_below(get_max_sub_grou
     MOVE(T, shuffle_down, GROUP_SHUFFLE_DOWN) \
     VECTOR_WIDTHS(BROADCASTS, T) \
     OVERLOAD T sub_group_broadcast_first(T value) { return __scoria_group_op(GROUP_BROADCAST_FIRST, value); } \
-    OVERLOAD int sub_group_non_uniform_all_equal(T value) { return __scoria_group_op_test(GROUP_ALL_EQUAL, value); } \
+    OVERLOAD int sub_group_non_uniform_all_equal(T value) { \
+        /* Lavapipe's own instruction takes NaN to equal itself. */ \
+        return sub_group_non_uniform_all(value == sub_group_broadcast_first(value)); \
+    } \
     OVERLOAD T sub_group_clustered_rotate(T value, int delta, uint size) { \
         uint lane = get_sub_group_local_id(); \
         return sub_group_shuffle(value, bitselect(lane, lane + delta, size - 1)); \

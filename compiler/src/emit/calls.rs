@@ -19,6 +19,7 @@ impl Emitter<'_> {
             return Ok(vec![self.builtin(builtin, axis)]);
         }
         match Intrinsic::called_by(call) {
+            Some(Intrinsic::Join) => Ok(Vec::new()),
             Some(Intrinsic::Pushed) => self.pushed(call.ty(), constant(call, 0)?),
             Some(kind @ (Intrinsic::Op | Intrinsic::GroupOp | Intrinsic::Glsl)) => self.raw_instruction(kind, call),
             Some(kind @ (Intrinsic::ImageRead | Intrinsic::ImageWrite | Intrinsic::ImageSample)) => {
@@ -52,7 +53,10 @@ impl Emitter<'_> {
         let op = op.ok_or_else(|| Error::internal(format!("no such instruction: {call}")))?;
         for (operand, index) in call.arguments().into_iter().skip(1).zip(0..) {
             let is_literal = selector & (FIRST_LITERAL << index) != 0;
-            let parts = self.parts(operand);
+            let mut parts = self.parts(operand);
+            if op == Op::FDiv {
+                parts.iter_mut().for_each(|part| *part = self.hide_constant(*part));
+            }
             operands.push(if is_literal { constant(call, index + 1)? } else { self.out.gather(&parts) });
         }
         self.require_for(op, &operands);

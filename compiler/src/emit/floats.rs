@@ -115,7 +115,8 @@ impl Emitter<'_> {
                 let signed = opcode == LLVMSIToFP;
                 let integer = self.resize(&[value], from, whole(from).bits(), signed)[0];
                 let op = if signed { Op::ConvertSToF } else { Op::ConvertUToF };
-                self.rounded(conversion, op, Scalar::Float(to), &[integer.id])
+                let float = self.rounded(conversion, op, Scalar::Float(to), &[integer.id]);
+                self.hide_constant(float)
             }
             _ => self.rounded(conversion, Op::FConvert, Scalar::Float(to), &[value.id]),
         }

@@ -6,7 +6,7 @@ use spirv::{BuiltIn, Decoration, Op, StorageClass};
 
 use super::Emitter;
 use super::lanes::{self, Lane, OFFSET};
-use super::writer::{Id, Part, U32};
+use super::writer::{Id, Part, Scalar, U32};
 use crate::error::Result;
 use crate::intrinsic::Builtin;
 use crate::llvm::Type;
@@ -74,11 +74,28 @@ impl Emitter<'_> {
     /// Adds a zero that the driver cannot see to be the same for all invocations.
     pub fn hide_uniformity(&mut self, address: Part) -> Part {
         let id = self.input(BuiltIn::LocalInvocationIndex, None);
-        let next = self.out.with_constant(Op::IAdd, id, 1);
-        let even = self.out.binary(Op::IMul, id, next);
-        let zero = self.out.with_constant(Op::BitwiseAnd, even, 1);
-        let zero = self.out.convert(Op::UConvert, zero, address.ty);
+        let zero = self.obscure_zero(id, address.ty);
         self.out.binary(Op::IAdd, address, zero)
+    }
+
+    /// Lavapipe divides and adds wrongly with what it sees to be zero, which may show only once the group's size is set.
+    pub fn hide_constant(&mut self, float: Part) -> Part {
+        if !self.device.is_cpu {
+            return float;
+        }
+        let bits = self.out.convert(Op::Bitcast, float, Scalar::Int(float.ty.bits()));
+        let group = self.input(BuiltIn::WorkgroupId, Some(0));
+        let zero = self.obscure_zero(group, bits.ty);
+        let bits = self.out.binary(Op::BitwiseOr, bits, zero);
+        self.out.convert(Op::Bitcast, bits, float.ty)
+    }
+
+    /// The product of two neighbouring numbers is even.
+    fn obscure_zero(&mut self, number: Part, ty: Scalar) -> Part {
+        let next = self.out.with_constant(Op::IAdd, number, 1);
+        let even = self.out.binary(Op::IMul, number, next);
+        let zero = self.out.with_constant(Op::BitwiseAnd, even, 1);
+        self.out.convert(Op::UConvert, zero, ty)
     }
 
     fn input(&mut self, builtin: BuiltIn, axis: Option<u32>) -> Part {

@@ -13,9 +13,12 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-pub use tangles::tangles;
+pub use tangles::{FEW_ENTRIES, Tangle, cycles, tangles};
 pub use tree::reverse_post_order;
 use tree::{Place, Tree};
+
+/// How far below the top of its loop a block may be placed, unless that nests too deeply. Less costs more guards.
+const FIRST_REACH: u32 = 64;
 
 /// A block of the new graph.
 #[derive(Clone, Debug, Default)]
@@ -58,12 +61,30 @@ pub struct Plan {
 }
 
 /// `successors` has up to two different blocks for each. All are reachable from block 0, which has no predecessor.
-pub fn plan(successors: &[Vec<usize>]) -> Plan {
-    let tree = Tree::new(successors);
-    let mut planner = Planner { successors, tree: &tree, nodes: Vec::new(), order: Vec::new(), loops: Vec::new() };
-    let entry = planner.start_new();
-    planner.place(Place::Block(0), entry);
-    Plan { nodes: planner.nodes, order: planner.order }
+/// There is no plan if its loops alone need more than `most_nested` constructs around a block.
+pub fn plan(successors: &[Vec<usize>], most_nested: usize) -> Option<Plan> {
+    let reaches = std::iter::successors(Some(FIRST_REACH), |&reach| (reach > 1).then_some(reach / 2));
+    let plan_with = |reach| {
+        let tree = Tree::new(successors, reach);
+        let mut planner = Planner { successors, tree: &tree, nodes: Vec::new(), order: Vec::new(), loops: Vec::new() };
+        let entry = planner.start_new();
+        planner.place(Place::Block(0), entry);
+        Plan { nodes: planner.nodes, order: planner.order }
+    };
+    reaches.map(plan_with).find(|plan| plan.nesting() <= most_nested)
+}
+
+impl Plan {
+    fn nesting(&self) -> usize {
+        let mut open_until = Vec::new();
+        let depths = self.order.iter().map(|&node| {
+            open_until.pop_if(|merge| *merge == node);
+            open_until
+                .extend(self.nodes[node].merge.map(|(Merge::Selection(merge) | Merge::Loop { merge, .. })| merge));
+            open_until.len()
+        });
+        depths.max().unwrap_or(0)
+    }
 }
 
 /// Control that is falling out of a construct: the node it has reached, and the blocks it may be bound for.

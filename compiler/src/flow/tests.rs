@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::{Exit, Merge, Plan, Test, plan, tangles};
+use super::{Exit, Merge, Plan, Tangle, Test, plan, tangles};
 
 /// Forward edges at random, and back edges only to dominators, which keeps the graph reducible.
 fn graph(choices: &[(u8, u8, u8)]) -> Vec<Vec<usize>> {
@@ -115,25 +115,32 @@ proptest! {
     #[test]
     fn plans_are_structured_and_take_the_same_paths(
         choices in prop::collection::vec(any::<(u8, u8, u8)>(), 1..120),
+        most_nested in prop::sample::select(&[4usize, 12, 1000][..]),
         walks in prop::collection::vec(prop::collection::vec(any::<bool>(), 200), 4),
     ) {
         let successors = graph(&choices);
-        let plan = plan(&successors);
-        check_structure(&plan);
+        let Some(plan) = plan(&successors, most_nested) else {
+            prop_assert!(most_nested < successors.len());
+            return Ok(());
+        };
+        prop_assert!(check_structure(&plan) <= most_nested);
         walks.iter().for_each(|decisions| walk(&successors, &plan, decisions));
-        prop_assert!(tangles(&successors).is_empty());
+        prop_assert!(tangles(&successors, &vec![true; successors.len()]).is_empty());
     }
 
     #[test]
-    fn one_hub_for_each_tangle_makes_any_graph_reducible(jumps in prop::collection::vec(any::<usize>(), 2..40)) {
+    fn one_hub_for_each_tangle_makes_any_graph_reducible(jumps in prop::collection::vec(any::<usize>(), 2..80), meets: bool) {
         let count = jumps.len();
         let mut successors: Vec<_> = jumps.iter().zip(1..).map(|(jump, next)| vec![next, 1 + jump % count]).collect();
         successors.push(Vec::new());
-        let found = tangles(&successors);
-        for to in successors.iter_mut().flatten() {
-            *to = found.iter().position(|entries| entries.contains(to)).map_or(*to, |hub| count + 1 + hub);
+        let found = tangles(&successors, &vec![meets; count + 1]);
+        for (from, targets) in successors.iter_mut().enumerate() {
+            for to in targets {
+                let passes_hub = |it: &Tangle| it.entries.contains(to) && !it.shortcuts.contains(&(from, *to));
+                *to = found.iter().position(passes_hub).map_or(*to, |hub| count + 1 + hub);
+            }
         }
-        successors.extend(found);
+        successors.extend(found.into_iter().map(|tangle| tangle.entries));
         prop_assert!(is_reducible(successors));
     }
 }
@@ -141,7 +148,7 @@ proptest! {
 #[test]
 fn plain_ifs_and_loops_need_no_guard() {
     // for (...) { if (...) a; else b; if (...) break; } c;
-    let plan = plan(&[vec![1], vec![2, 7], vec![3, 4], vec![5], vec![5], vec![7, 6], vec![1], vec![]]);
+    let plan = plan(&[vec![1], vec![2, 7], vec![3, 4], vec![5], vec![5], vec![7, 6], vec![1], vec![]], 64).unwrap();
     assert!(!plan.nodes.iter().any(|node| matches!(node.exit, Exit::Branch(Test::Chose(_), ..))));
 }
 
@@ -150,7 +157,7 @@ fn long_chains_nest_shallowly() {
     let length = 5000;
     let mut successors: Vec<_> = (0..length).map(|block| vec![block + 1, length + 1]).collect();
     successors.extend([vec![length + 1], vec![]]);
-    let plan = plan(&successors);
-    assert!(check_structure(&plan) < 100);
+    let plan = plan(&successors, 8).unwrap();
+    assert!(check_structure(&plan) <= 8);
     walk(&successors, &plan, &[true; 6000]);
 }

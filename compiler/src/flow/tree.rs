@@ -1,9 +1,5 @@
 //! Decides where each block goes: the dominator tree, with loop exits lifted out of their loops and its depth bounded.
 
-/// Deeper places are lifted to the top of their loop. That costs at most a guard, and keeps long `else if` chains
-/// far from SPIR-V's limit of 1,023 nested constructs.
-const MAX_DEPTH: u32 = 64;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Place {
     Block(usize),
@@ -32,6 +28,8 @@ struct Entry {
 }
 
 pub struct Tree {
+    /// A place this far below the top of its loop is lifted to that top, at the cost of a guard.
+    reach: u32,
     entries: Vec<Entry>,
     is_header: Vec<bool>,
     /// The header of the innermost loop around each block; for a header, of the loop around its own.
@@ -39,7 +37,7 @@ pub struct Tree {
 }
 
 impl Tree {
-    pub fn new(successors: &[Vec<usize>]) -> Self {
+    pub fn new(successors: &[Vec<usize>], reach: u32) -> Self {
         let count = successors.len();
         let order = reverse_post_order(successors);
         let mut rank = vec![0; count];
@@ -51,6 +49,7 @@ impl Tree {
             }
         }
         let mut tree = Self {
+            reach,
             entries: vec![Entry::default(); 2 * count],
             is_header: backward.iter().map(|latches| !latches.is_empty()).collect(),
             around: vec![None; count],
@@ -101,7 +100,7 @@ impl Tree {
             parent = Place::Loop(inner);
         }
         let top = Place::Block(self.around[block].unwrap_or(0));
-        if self.depth(parent) - self.depth(top) >= MAX_DEPTH {
+        if self.depth(parent) - self.depth(top) >= self.reach {
             parent = top;
         }
         let place = self.place_of(block);

@@ -158,6 +158,10 @@ impl Block {
         Value(ffi!(LLVMBasicBlockAsValue(self.0))).users().len() == 1
     }
 
+    pub fn move_after(self, other: Block) {
+        ffi!(LLVMMoveBasicBlockAfter(self.0, other.0));
+    }
+
     pub fn set_successor(self, index: u32, to: Block) {
         ffi!(LLVMSetSuccessor(self.terminator().0, index, to.0));
     }

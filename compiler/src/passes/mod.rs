@@ -11,6 +11,7 @@ pub mod fold_divisors;
 pub mod fold_queries;
 pub mod guard_division;
 pub mod inline;
+pub mod keep_joins;
 pub mod keep_multiply_adds;
 pub mod link_library;
 pub mod lower_copies;

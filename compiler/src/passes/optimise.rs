@@ -1,7 +1,7 @@
 //! LLVM's own passes, in an order made for kernels that are wholly inlined.
 //!
-//! None of them threads jumps or unswitches loops, which would separate work-items that are to meet at a barrier. None
-//! looks at global variables as a whole, because local ones change behind a barrier's call.
+//! None of them unswitches loops or jumps past a collective call, which would separate work-items that are to meet
+//! there. None looks at global variables as a whole, because local ones change behind a barrier's call.
 
 use crate::error::Result;
 use crate::llvm::{Function, Module};

@@ -8,11 +8,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use super::optimise::run_on_functions;
-use crate::error::Result;
-use crate::flow::{self, Exit, Node, Test};
+use crate::error::{Error, Result};
+use crate::flow::{self, Exit, FEW_ENTRIES, Node, Tangle, Test};
 use crate::intrinsic::Intrinsic;
-use crate::llvm::{Block, Builder, Function, Opcode, Type, Value};
+use crate::llvm::{Block, Builder, Function, Opcode, Predicate, Type, Value};
 use crate::program::Program;
+
+/// SPIR-V allows 1,023 constructs around a block. Lavapipe allows 80 and goes wrong past them, and it adds one for each
+/// return. A few more are added on the way to either.
+const MOST_NESTED: usize = 1000;
+const MOST_NESTED_ON_CPU: usize = 64;
+const MOST_RETURNS_ON_CPU: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Merge {
@@ -22,11 +28,21 @@ pub enum Merge {
 
 pub fn run(program: &mut Program) -> Result<()> {
     run_on_functions(program.module, &["lower-switch,unreachableblockelim"]);
+    let is_cpu = program.device.is_cpu;
+    let most_nested = if is_cpu { MOST_NESTED_ON_CPU } else { MOST_NESTED };
     for entry in &mut program.entries {
         separate_returns(entry.function);
+        if is_cpu {
+            limit_returns(entry.function);
+        }
         demote(entry.function);
         untangle(entry.function);
-        entry.blocks = rewire(entry.function);
+        entry.blocks = rewire(entry.function, most_nested).ok_or_else(|| {
+            let name = &entry.kernel.name;
+            Error::program(format!(
+                "kernel '{name}' is past this device's limit of {most_nested} nested loops and branches"
+            ))
+        })?;
     }
     run_on_functions(program.module, &["mem2reg,dce"]);
     let blocks = program.entries.iter().flat_map(|entry| &entry.blocks);
@@ -49,10 +65,53 @@ fn separate_returns(function: Function) {
     }
 }
 
+/// Leads the returns past the first few to one.
+fn limit_returns(function: Function) {
+    let ends = function.blocks().into_iter().filter(|block| block.successors().is_empty());
+    let mut common = None;
+    for end in ends.skip(MOST_RETURNS_ON_CPU) {
+        let common = *common.get_or_insert_with(|| Builder::at_end(function.append_block()).return_void().block());
+        end.terminator().erase();
+        Builder::at_end(end).jump(common);
+    }
+}
+
+/// Moves the phis of a tangle's entries into variables that they share, since only one entry is being reached at a time.
+/// Variables of their own would all be live in all of the tangle.
+fn demote_together(entries: impl Iterator<Item = Block>, variables: &Builder) {
+    let mut shared = FxHashMap::default();
+    for entry in entries {
+        let (mut taken, mut edges) = (FxHashMap::default(), FxHashMap::default());
+        for phi in entry.phis() {
+            let number = *taken.entry(phi.ty()).and_modify(|count| *count += 1).or_insert(0);
+            let variable = *shared.entry((phi.ty(), number)).or_insert_with(|| variables.alloca(phi.ty()));
+            for (value, from) in phi.incoming() {
+                let edge = *edges.entry(from).or_insert_with(|| split_edge(from, entry));
+                Builder::before(edge.terminator()).store(value, variable);
+            }
+            phi.replace(Builder::before(entry.start()).load(phi.ty(), variable));
+        }
+    }
+}
+
+/// Puts a new block on the way between two, without telling their phis.
+fn split_edge(from: Block, to: Block) -> Block {
+    let edge = Builder::at_end(from.function().append_block());
+    edge.jump(to);
+    edge.block().move_after(from);
+    let ways = from.successors().into_iter().zip(0..);
+    ways.filter(|&(successor, _)| successor == to).for_each(|(_, index)| from.set_successor(index, edge.block()));
+    edge.block()
+}
+
 /// Moves phis, and values that are used outside their block, into variables.
 fn demote(function: Function) {
     let variables = Builder::before(function.entry().start());
-    for block in function.blocks() {
+    let (blocks, tangles) = find_tangles(function);
+    for tangle in tangles.iter().filter(|tangle| tangle.entries.len() > FEW_ENTRIES) {
+        demote_together(tangle.entries.iter().map(|&entry| blocks[entry]), &variables);
+    }
+    for block in blocks {
         for phi in block.phis() {
             let variable = variables.alloca(phi.ty());
             for (value, from) in phi.incoming() {
@@ -86,30 +145,51 @@ fn pass_through(value: Value, variable: Value) {
     }
 }
 
+/// The blocks, and the tangles among them.
+fn find_tangles(function: Function) -> (Vec<Block>, Vec<Tangle>) {
+    let (blocks, successors) = function.graph();
+    let is_collective = |instruction| Intrinsic::called_by(instruction).is_some_and(Intrinsic::is_collective);
+    let meetings: Vec<_> = blocks.iter().map(|block| block.instructions().any(is_collective)).collect();
+    (blocks, flow::tangles(&successors, &meetings))
+}
+
+/// Branches to the entry whose number is in the variable `meant`.
+fn dispatch(mut build: Builder, meant: Value, entries: &[(Block, u32)]) {
+    if entries.len() > FEW_ENTRIES {
+        let (low, high) = entries.split_at(entries.len() / 2);
+        let (below, above) = (build.new_block(), build.new_block());
+        let is_low = build.compare(Predicate::LLVMIntULT, build.load(Type::int(32), meant), Value::u32(high[0].1));
+        build.branch(is_low, below.block(), above.block());
+        dispatch(below, meant, low);
+        return dispatch(above, meant, high);
+    }
+    let (&(last, _), others) = entries.split_last().expect("a tangle has entries");
+    for &(entry, number) in others {
+        let (is_meant, rest) = (build.equals(build.load(Type::int(32), meant), number.into()), build.new_block());
+        build.branch(is_meant, entry, rest.block());
+        build = rest;
+    }
+    build.jump(last);
+}
+
 /// Gives each cycle one way in: a block that dispatches to the entry that was meant. LLVM 22's `fix-irreducible`
 /// loses values where such cycles nest.
 fn untangle(function: Function) {
-    let (blocks, successors) = function.graph();
-    let mut detours = FxHashMap::default();
-    for entries in flow::tangles(&successors) {
+    let (blocks, tangles) = find_tangles(function);
+    let (mut detours, mut direct) = (FxHashMap::default(), FxHashSet::default());
+    for Tangle { entries, shortcuts } in tangles {
         let meant = Builder::before(function.entry().start()).alloca(Type::int(32));
-        let mut dispatch = Builder::at_end(function.append_block());
-        let hub = dispatch.block();
-        for (&entry, number) in entries.iter().zip(0..) {
-            detours.insert(blocks[entry], (meant, number, hub));
-            if number + 1 == entries.len() as u32 {
-                dispatch.jump(blocks[entry]);
-            } else {
-                let (is_meant, others) =
-                    (dispatch.equals(dispatch.load(Type::int(32), meant), number.into()), dispatch.new_block());
-                dispatch.branch(is_meant, blocks[entry], others.block());
-                dispatch = others;
-            }
-        }
+        let hub = function.append_block();
+        let entries: Vec<_> = entries.into_iter().map(|entry| blocks[entry]).zip(0..).collect();
+        dispatch(Builder::at_end(hub), meant, &entries);
+        detours.extend(entries.into_iter().map(|(entry, number)| (entry, (meant, number, hub))));
+        direct.extend(shortcuts.into_iter().map(|(from, to)| (blocks[from], blocks[to])));
     }
     for block in blocks {
         for (successor, index) in block.successors().into_iter().zip(0..) {
-            if let Some(&(meant, number, hub)) = detours.get(&successor) {
+            if let Some(&(meant, number, hub)) =
+                detours.get(&successor).filter(|_| !direct.contains(&(block, successor)))
+            {
                 let detour = Builder::at_end(function.append_block());
                 detour.store(Value::u32(number), meant);
                 detour.jump(hub);
@@ -119,9 +199,9 @@ fn untangle(function: Function) {
     }
 }
 
-fn rewire(function: Function) -> Vec<(Block, Option<Merge>)> {
+fn rewire(function: Function, most_nested: usize) -> Option<Vec<(Block, Option<Merge>)>> {
     let (originals, successors) = function.graph();
-    let plan = flow::plan(&successors);
+    let plan = flow::plan(&successors, most_nested)?;
 
     let choice = Builder::before(function.entry().start()).alloca(Type::int(32));
     let block_of = |node: &Node| node.block.map_or_else(|| function.append_block(), |number| originals[number]);
@@ -151,7 +231,7 @@ fn rewire(function: Function) -> Vec<(Block, Option<Merge>)> {
         flow::Merge::Selection(merge) => Merge::Selection(blocks[merge]),
         flow::Merge::Loop { merge, latch } => Merge::Loop { merge: blocks[merge], latch: blocks[latch] },
     };
-    plan.order.iter().map(|&node| (blocks[node], plan.nodes[node].merge.map(merge))).collect()
+    Some(plan.order.iter().map(|&node| (blocks[node], plan.nodes[node].merge.map(merge))).collect())
 }
 
 fn record_choice(build: &Builder, choice: Value, condition: Option<Value>, successors: &[usize], records: &[bool]) {
