@@ -64,7 +64,7 @@ pub fn run(source: &[u8], headers: &[Header], options: &Options, device: &Capabi
     arguments.extend((!headers.is_empty()).then(|| format!("-I{EMBEDDED_FOLDER}").into()));
     // The passes rely on LLVM's simplifications, and flush denormals themselves.
     let withheld = ["-cl-opt-disable", crate::passes::flush_denormals::OPTION];
-    let passed = options.front_end.iter().filter(|option| withheld.iter().all(|name| option != &name));
+    let passed = options.front_end.iter().filter(|option| withheld.iter().all(|name| **option != *name));
     arguments.extend(passed.map(|option| option.to_vec()));
     if options.front_end.iter().any(|option| option == "-cl-mad-enable") {
         arguments.push("-ffp-contract=fast".into());

@@ -78,7 +78,7 @@ impl Emitter<'_> {
         self.out.binary(Op::IAdd, address, zero)
     }
 
-    /// Lavapipe divides and adds wrongly with what it sees to be zero, which may show only once the group's size is set.
+    /// Lavapipe divides and adds wrongly with what it sees to be zero, which the group's size can reveal.
     pub fn hide_constant(&mut self, float: Part) -> Part {
         if !self.device.is_cpu {
             return float;

@@ -2,8 +2,8 @@
 
 use super::reverse_post_order;
 
-/// A cycle with more entries or deeper down, as in a state machine made of `goto`s, is flattened: every join in it becomes
-/// an entry. Otherwise each of its levels would carry the variables of all the others.
+/// A cycle with more entries or deeper down, as in a state machine made of `goto`s, is flattened: every join in it
+/// becomes an entry. Otherwise each of its levels would carry the variables of all the others.
 pub const FEW_ENTRIES: usize = 8;
 const FEW_LEVELS: usize = 16;
 

@@ -129,7 +129,10 @@ proptest! {
     }
 
     #[test]
-    fn one_hub_for_each_tangle_makes_any_graph_reducible(jumps in prop::collection::vec(any::<usize>(), 2..80), meets: bool) {
+    fn one_hub_for_each_tangle_makes_any_graph_reducible(
+        jumps in prop::collection::vec(any::<usize>(), 2..80),
+        meets: bool,
+    ) {
         let count = jumps.len();
         let mut successors: Vec<_> = jumps.iter().zip(1..).map(|(jump, next)| vec![next, 1 + jump % count]).collect();
         successors.push(Vec::new());

@@ -1,0 +1,140 @@
+//! Rewires each kernel's blocks into structured control flow, as [`crate::flow`] plans it.
+//!
+//! Values that cross blocks pass through memory meanwhile, and LLVM puts them back into registers.
+//!
+//! Leaves: each entry's blocks listed in order with their merges. No later pass may change a branch.
+
+mod demote;
+mod untangle;
+
+use rustc_hash::FxHashSet;
+use spirv::Op;
+
+use super::optimise::run_on_functions;
+use crate::error::{Error, Result};
+use crate::flow::{self, Exit, Node, Test};
+use crate::intrinsic::Intrinsic;
+use crate::llvm::{Block, Builder, Function, Type, Value};
+use crate::program::Program;
+
+/// SPIR-V allows 1,023 constructs around a block. Lavapipe allows 80 and goes wrong past them, and it adds one for each
+/// return. A few more are added on the way to either.
+const MOST_NESTED: usize = 1000;
+const MOST_NESTED_ON_CPU: usize = 64;
+const MOST_RETURNS_ON_CPU: usize = 8;
+
+#[derive(Clone, Copy)]
+pub enum Merge {
+    Selection(Block),
+    Loop { merge: Block, latch: Block },
+}
+
+pub fn run(program: &mut Program) -> Result<()> {
+    run_on_functions(program.module, &["lower-switch,unreachableblockelim"]);
+    let is_cpu = program.device.is_cpu;
+    let most_nested = if is_cpu { MOST_NESTED_ON_CPU } else { MOST_NESTED };
+    for entry in &mut program.entries {
+        separate_returns(entry.function);
+        if is_cpu {
+            limit_returns(entry.function);
+        }
+        demote::demote(entry.function);
+        untangle::untangle(entry.function);
+        entry.blocks = rewire(entry.function, most_nested).ok_or_else(|| {
+            let name = &entry.kernel.name;
+            Error::program(format!(
+                "kernel '{name}' is past this device's limit of {most_nested} nested loops and branches"
+            ))
+        })?;
+    }
+    run_on_functions(program.module, &["mem2reg,dce"]);
+    let blocks = program.entries.iter().flat_map(|entry| &entry.blocks);
+    blocks.filter(|(_, merge)| matches!(merge, Some(Merge::Loop { .. }))).for_each(|&(top, _)| widen_flags(top));
+    Ok(())
+}
+
+/// Gives each way to the kernel's end its own return, so that none has to be carried past other code.
+fn separate_returns(function: Function) {
+    let is_bare = |block: Block| block.successors().is_empty() && block.instructions().nth(1).is_none();
+    let mut taken = FxHashSet::default();
+    for block in function.blocks() {
+        for (successor, index) in block.successors().into_iter().zip(0..) {
+            if is_bare(successor) && !taken.insert(successor) {
+                let own = Builder::at_end(function.append_block());
+                own.return_void();
+                block.set_successor(index, own.block());
+            }
+        }
+    }
+}
+
+/// Leads the returns past the first few to one.
+fn limit_returns(function: Function) {
+    let ends = function.blocks().into_iter().filter(|block| block.successors().is_empty());
+    let mut common = None;
+    for end in ends.skip(MOST_RETURNS_ON_CPU) {
+        let common = *common.get_or_insert_with(|| Builder::at_end(function.append_block()).return_void().block());
+        end.terminator().erase();
+        Builder::at_end(end).jump(common);
+    }
+}
+
+fn rewire(function: Function, most_nested: usize) -> Option<Vec<(Block, Option<Merge>)>> {
+    let (originals, successors) = function.graph();
+    let plan = flow::plan(&successors, most_nested)?;
+
+    let choice = Builder::before(function.entry().start()).alloca(Type::int(32));
+    let block_of = |node: &Node| node.block.map_or_else(|| function.append_block(), |number| originals[number]);
+    let blocks: Vec<_> = plan.nodes.iter().map(block_of).collect();
+    for (node, &block) in plan.nodes.iter().zip(&blocks) {
+        let build = Builder::at_end(block);
+        let condition = node.block.and_then(|number| {
+            let condition = block.terminator().condition();
+            block.terminator().erase();
+            record_choice(&build, choice, condition, &successors[number], &node.records);
+            condition
+        });
+        match node.exit {
+            Exit::End if node.block.is_some() => build.return_void(),
+            Exit::End => build.unreachable(),
+            Exit::Jump(to) => build.jump(blocks[to]),
+            Exit::Branch(test, then, otherwise) => {
+                let condition = match test {
+                    Test::Original => condition.expect("a block with two successors has a condition"),
+                    Test::Chose(number) => build.equals(build.load(Type::int(32), choice), number as i64),
+                };
+                build.branch(condition, blocks[then], blocks[otherwise])
+            }
+        };
+    }
+    let merge = |merge| match merge {
+        flow::Merge::Selection(merge) => Merge::Selection(blocks[merge]),
+        flow::Merge::Loop { merge, latch } => Merge::Loop { merge: blocks[merge], latch: blocks[latch] },
+    };
+    Some(plan.order.iter().map(|&node| (blocks[node], plan.nodes[node].merge.map(merge))).collect())
+}
+
+fn record_choice(build: &Builder, choice: Value, condition: Option<Value>, successors: &[usize], records: &[bool]) {
+    let recorded = successors.iter().zip(records).filter(|&(_, &records)| records);
+    match (&recorded.map(|(&number, _)| Value::u32(number as u32)).collect::<Vec<_>>()[..], condition) {
+        (&[then, otherwise], Some(condition)) => build.store(build.select(condition, then, otherwise), choice),
+        (&[only], _) => build.store(only, choice),
+        _ => return,
+    };
+}
+
+/// NVIDIA's compiler crashes when loops hand a Boolean from one phi to another, so a loop's Boolean phis become
+/// integers. Each passes through a bit-field instruction, or that compiler would turn them back.
+fn widen_flags(top: Block) {
+    for flag in top.phis().into_iter().filter(|phi| phi.ty() == Type::int(1)) {
+        let widen = |(value, from): (Value, Block)| {
+            let build = Builder::before(from.terminator());
+            let operands =
+                [Value::u32(Op::BitFieldUExtract as u32), build.resize(value, 32), Value::u32(0), Value::u32(1)];
+            (Intrinsic::Op.call(&build, Type::int(32), &operands), from)
+        };
+        let number =
+            Builder::before(flag).phi(Type::int(32), &flag.incoming().into_iter().map(widen).collect::<Vec<_>>());
+        flag.replace(Builder::before(top.start()).equals(number, 1));
+    }
+}
