@@ -11,6 +11,8 @@
 
 using namespace llvm;
 
+void amend_inline_ptx(clang::Preprocessor &source, clang::Token &token, std::optional<int> &depth);
+
 // A file that exists only in memory. A null byte follows its contents.
 struct VirtualFile {
   const char *path;
@@ -79,19 +81,16 @@ private:
 
 // clang 22 drops the initialiser of `event_t e[2] = {0, 0}` without a diagnostic, then crashes on it. It has no hook
 // for local declarations, so this looks after each `};` or `},`, and initialises such an array again with casts.
-class EmitWithEventArrays : public clang::EmitLLVMOnlyAction {
-  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
-  clang::tok::TokenKind earlier[2] = {};
-
-  void ExecuteAction() override {
-    clang::CompilerInstance &clang = getCompilerInstance();
-    clang.getPreprocessor().setTokenWatcher([&](const clang::Token &token) {
-      if (earlier[0] == clang::tok::r_brace && (earlier[1] == clang::tok::semi || earlier[1] == clang::tok::comma))
-        repair(clang.getSema());
-      earlier[0] = std::exchange(earlier[1], token.getKind());
-    });
-    EmitLLVMOnlyAction::ExecuteAction();
+class EventArrays {
+public:
+  void watch(clang::CompilerInstance &clang, const clang::Token &token) {
+    if (earlier[0] == clang::tok::r_brace && (earlier[1] == clang::tok::semi || earlier[1] == clang::tok::comma))
+      repair(clang.getSema());
+    earlier[0] = std::exchange(earlier[1], token.getKind());
   }
+
+private:
+  clang::tok::TokenKind earlier[2] = {};
 
   static void repair(clang::Sema &sema) {
     if (!sema.CurContext->isFunctionOrMethod() || sema.getDiagnostics().hasErrorOccurred())
@@ -119,6 +118,22 @@ class EmitWithEventArrays : public clang::EmitLLVMOnlyAction {
   }
 };
 
+class Emit : public clang::EmitLLVMOnlyAction {
+  using EmitLLVMOnlyAction::EmitLLVMOnlyAction;
+  EventArrays event_arrays;
+  std::optional<int> assembly_depth;
+
+  void ExecuteAction() override {
+    clang::CompilerInstance &clang = getCompilerInstance();
+    clang.getPreprocessor().setTokenWatcher([&](const clang::Token &token) {
+      event_arrays.watch(clang, token);
+      // This is the token that the parser gets, not a copy.
+      amend_inline_ptx(clang.getPreprocessor(), const_cast<clang::Token &>(token), assembly_depth);
+    });
+    EmitLLVMOnlyAction::ExecuteAction();
+  }
+};
+
 } // namespace
 
 extern "C" Module *scoria_run_clang(LLVMContext *context, const char *const *arguments, size_t argument_count,
@@ -141,7 +156,7 @@ extern "C" Module *scoria_run_clang(LLVMContext *context, const char *const *arg
     clang->setVirtualFileSystem(overlay);
     clang->createDiagnostics(new clang::TextDiagnosticPrinter(stream, clang->getDiagnosticOpts()));
     clang->setVerboseOutputStream(stream);
-    auto *action = new EmitWithEventArrays(context);
+    auto *action = new Emit(context);
     if (clang->ExecuteAction(*action))
       module = action->takeModule();
   }

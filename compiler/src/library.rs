@@ -13,9 +13,14 @@ pub struct Library(FxHashMap<usize, Module>);
 
 impl Library {
     pub fn defines(&mut self, symbol: &str) -> bool {
+        self.function(symbol).is_some()
+    }
+
+    /// Valid until its shard is linked.
+    pub fn function(&mut self, symbol: &str) -> Option<Function> {
         let index = shard_of(symbol);
         let open = || Module::lazily(shard(index)).expect("the embedded library is bitcode");
-        self.0.entry(index).or_insert_with(open).function(symbol).is_some_and(Function::is_defined)
+        self.0.entry(index).or_insert_with(open).function(symbol).filter(|function| function.is_defined())
     }
 
     /// Defines each built-in that the module calls, and those that they call.

@@ -18,6 +18,7 @@ pub const PASSES: &[(&str, Pass)] = &[
     ("place_variables", segments::place_variables),
     ("guard_division", guard_division::run),
     ("lower_printf", lower_printf::run),
+    ("lower_ptx", lower_ptx::run),
     ("keep_joins", keep_joins::run),
     ("link_library", link_library::run),
     ("share_calls", share_calls::run),

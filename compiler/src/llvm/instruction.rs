@@ -56,6 +56,18 @@ impl Value {
         if self.is(Opcode::LLVMCall) { Value(ffi!(LLVMGetCalledValue(self.0))).as_function() } else { None }
     }
 
+    /// The text and the constraints, if this is an `asm` statement.
+    pub fn inline_assembly(self) -> Option<(String, String)> {
+        let is_call = matches!(self.opcode()?, Opcode::LLVMCall | Opcode::LLVMCallBr);
+        let assembly = is_call.then(|| Value::present(ffi!(LLVMIsAInlineAsm(LLVMGetCalledValue(self.0)))))??;
+        let [text, constraints] = [LLVMGetInlineAsmAsmString, LLVMGetInlineAsmConstraintString].map(|get| {
+            let mut length = 0;
+            let start = ffi!(get(assembly.0, &mut length));
+            String::from_utf8_lossy(super::borrow(start, length)).into_owned()
+        });
+        Some((text, constraints))
+    }
+
     pub fn set_callee(self, function: Function) {
         self.set_operand(ffi!(LLVMGetNumArgOperands(self.0)), function.0);
     }

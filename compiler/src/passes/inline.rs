@@ -87,7 +87,7 @@ fn defined_callee(instruction: Value) -> Result<Option<Function>> {
             Err(Error::program(format!("'{}' is declared with conflicting types", base_name(callee.name()))))
         }
         None if instruction.is(crate::llvm::Opcode::LLVMCall) => {
-            Err(Error::program("inline assembly and calls through pointers are not part of OpenCL"))
+            Err(Error::program("calls through pointers are not part of OpenCL"))
         }
         callee => Ok(callee.filter(|callee| callee.is_defined())),
     }

@@ -20,6 +20,7 @@ pub mod lower_generic;
 pub mod lower_integers;
 pub mod lower_maths;
 pub mod lower_printf;
+pub mod lower_ptx;
 pub mod lower_synchronisation;
 pub mod lower_work_items;
 pub mod mark_aliases;

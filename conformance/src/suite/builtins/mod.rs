@@ -7,6 +7,7 @@ mod evaluate;
 mod groups;
 mod integers;
 mod maths;
+mod ptx;
 mod quad;
 mod types;
 mod vectors;
@@ -19,5 +20,6 @@ pub fn register(suite: &mut Suite) {
     conversions::register(suite);
     groups::register(suite);
     integers::register(suite);
+    ptx::register(suite);
     vectors::register(suite);
 }
