@@ -128,6 +128,13 @@ def test_running_out_of_memory_loses_nothing(application: Path, faulty_vulkan: N
     assert run(SCORIA, "run", application, "out_of_memory", SPARE=spare, SCORIA_DISCRETE=discrete) == ""
 
 
+@pytest.mark.parametrize("mappable", ["0", "3"])
+def test_unmappable_memory_serves_when_the_rest_runs_out(faulty_vulkan: None, mappable: str) -> None:
+    # Not SVM, which on a discrete GPU needs device addresses that are free on the host. Lavapipe's never are.
+    groups = ["api/buffer", "api/map", "api/launch", "api/transfer", "kernel/variable", "kernel/printf", "model"]
+    assert " 0 failed" in run(SCORIA, "run", DIST / "bin/scoria-conformance", "test", *groups, MAPPABLE=mappable)
+
+
 def test_device_opens_once_memory_is_free(application: Path, faulty_vulkan: None) -> None:
     assert run(SCORIA, "run", application, "no_memory_at_first", SPARE="0") == ""
 

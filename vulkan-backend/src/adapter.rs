@@ -40,6 +40,8 @@ pub struct Adapter {
     /// The family of the copy engine, if that has queues of its own.
     pub(crate) copy_family: Option<u32>,
     pub(crate) device_memory: u32,
+    /// Unmappable device memory, for when `device_memory` runs out. NVIDIA's mappable type covers half of its heap.
+    pub(crate) overflow_memory: Option<u32>,
     pub(crate) host_memory: u32,
 }
 
@@ -138,13 +140,15 @@ impl Adapter {
         let family =
             compute_family(&physical).ok_or_else(|| reject("it has no compute queue with timestamps".into()))?;
         // Vulkan guarantees both. Only a stand-in that compiles pipelines and runs nothing has no memory.
-        let (device_memory, host_memory) = memory_types(&physical).unwrap_or_default();
+        let (local_memory, device_memory, host_memory) = memory_types(&physical).unwrap_or_default();
         let kind = match physical.core.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => Kind::Discrete,
             vk::PhysicalDeviceType::CPU => Kind::Cpu,
             _ => Kind::Integrated,
         };
         let pci = physical.properties_of::<vk::PhysicalDevicePCIBusInfoPropertiesEXT>(ext::pci_bus_info::NAME);
+        let unified_memory =
+            kind != Kind::Discrete && physical.memory_flags(device_memory).contains(MAPPABLE | Memory::HOST_CACHED);
         Ok(Self {
             name,
             kind,
@@ -156,14 +160,14 @@ impl Adapter {
             pipeline_cache_uuid: physical.core.pipeline_cache_uuid,
             pci_address: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function]),
             compute_units: compute_units(&physical, kind),
-            unified_memory: kind != Kind::Discrete
-                && physical.memory_flags(device_memory).contains(MAPPABLE | Memory::HOST_CACHED),
+            unified_memory,
             features: Features::of(&physical, driver),
             limits: Limits::of(&physical, driver, device_memory),
             copy_family: copy_family(&physical),
             physical,
             family,
             device_memory,
+            overflow_memory: (local_memory != device_memory && !unified_memory).then_some(local_memory),
             host_memory,
         })
     }
@@ -317,8 +321,8 @@ fn copy_family(physical: &Physical) -> Option<u32> {
     physical.families.iter().position(|family| only_copies(family.queue_flags)).map(|index| index as u32)
 }
 
-/// The types for device and for host memory. Device memory is mappable only where all of it can be.
-fn memory_types(physical: &Physical) -> Option<(u32, u32)> {
+/// The types for plain device memory, for device memory that is mappable if its whole heap is, and for host memory.
+fn memory_types(physical: &Physical) -> Option<(u32, u32, u32)> {
     let find = |flags| physical.memory_type(u32::MAX, flags);
     let local = find(Memory::DEVICE_LOCAL)?;
     let mappable = [MAPPABLE | Memory::HOST_CACHED, MAPPABLE]
@@ -326,7 +330,7 @@ fn memory_types(physical: &Physical) -> Option<(u32, u32)> {
         .filter_map(|flags| find(flags | Memory::DEVICE_LOCAL))
         .find(|&index| physical.heap_size(index) == physical.heap_size(local));
     let host = find(MAPPABLE | Memory::HOST_CACHED).or_else(|| find(MAPPABLE))?;
-    Some((mappable.unwrap_or(local), host))
+    Some((local, mappable.unwrap_or(local), host))
 }
 
 fn compute_units(physical: &Physical, kind: Kind) -> u32 {

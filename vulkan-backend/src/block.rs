@@ -67,12 +67,20 @@ impl Block {
         Ok(block)
     }
 
-    /// The memory is dedicated to the block's buffer. On NVIDIA that doubles the speed of scattered accesses.
-    pub fn for_buffers(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
-        Self::allocate(device, memory_type, size, true)
+    pub fn on_host(device: &'static Device, size: u64) -> Result<Self> {
+        Self::allocate(device, device.adapter.host_memory, size, true)
     }
 
-    pub fn allocate(device: &'static Device, memory_type: u32, size: u64, is_dedicated: bool) -> Result<Self> {
+    /// Memory that is dedicated to the block's buffer doubles the speed of scattered accesses on NVIDIA.
+    pub fn on_device(device: &'static Device, size: u64, is_dedicated: bool) -> Result<Self> {
+        let allocate = |memory_type| Self::allocate(device, memory_type, size, is_dedicated);
+        match (allocate(device.adapter.device_memory), device.adapter.overflow_memory) {
+            (Err(Error::OutOfDeviceMemory), Some(overflow)) => allocate(overflow),
+            (result, _) => result,
+        }
+    }
+
+    fn allocate(device: &'static Device, memory_type: u32, size: u64, is_dedicated: bool) -> Result<Self> {
         let mut block = Self::empty(device, size);
         let needs = block.create_buffer(vk::BufferCreateInfo::default())?;
         if needs.memory_type_bits >> memory_type & 1 == 0 {

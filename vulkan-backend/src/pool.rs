@@ -164,13 +164,13 @@ impl Pool {
         let (device, size) = (self.device, size.next_multiple_of(LARGE_PAGE));
         match class {
             Class::Images { memory_type } => Block::for_images(device, memory_type, size),
-            Class::Buffers(Placement::Device) => Block::for_buffers(device, device.adapter.device_memory, size),
-            Class::Buffers(Placement::Host) => Block::for_buffers(device, device.adapter.host_memory, size)?.pin(),
+            Class::Buffers(Placement::Device) => Block::on_device(device, size, true),
+            Class::Buffers(Placement::Host) => Block::on_host(device, size)?.pin(),
             Class::Buffers(Placement::Shared) => {
                 // Holding on to the failures, and varying the request, makes the driver pick other addresses.
                 let mut taken = Vec::new();
                 for attempt in 0..SHARING_ATTEMPTS {
-                    let mut block = Block::allocate(device, device.adapter.device_memory, size, attempt % 2 == 0)?;
+                    let mut block = Block::on_device(device, size, attempt % 2 == 0)?;
                     if block.share_addresses() {
                         return Ok(block);
                     }

@@ -67,7 +67,7 @@ impl Drop for Stamps {
 impl Queries {
     fn new(device: &'static Device) -> Result<Self> {
         let copy = matches!(device.adapter.driver, Driver::Lavapipe { .. })
-            .then(|| Block::for_buffers(device, device.adapter.host_memory, 8 * u64::from(Stamps::MOST)))
+            .then(|| Block::on_host(device, 8 * u64::from(Stamps::MOST)))
             .transpose()?;
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(Stamps::MOST);
         // SAFETY: the description is complete.

@@ -34,7 +34,7 @@ pub struct Timeline {
 
 impl Timeline {
     fn new(device: &'static Device) -> Result<&'static Self> {
-        let flag_memory = Block::for_buffers(device, device.adapter.host_memory, 64)?;
+        let flag_memory = Block::on_host(device, 64)?;
         let flag = flag_memory.host().ok_or(Error::OutOfHostMemory)?;
         // SAFETY: the mapping is aligned, and is never freed because the timeline is leaked.
         let flag = unsafe { AtomicU32::from_ptr(flag.as_ptr().cast()) };
