@@ -98,7 +98,8 @@ pub fn run(subset: &str, options: &Options) -> Result<bool> {
 
 fn execute(entries: &[&Entry], subject: &Subject, options: &Options, results: &mut Results) -> Result {
     let end = options.budget.map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let schedule = Schedule { subject, limit: Duration::from_secs(options.running.timeout), end };
+    let schedule =
+        Schedule { subject, limit: Duration::from_secs(options.running.timeout), end, device: Default::default() };
     let mut log = options.log.as_ref().map(|path| File::options().create(true).append(true).open(path)).transpose()?;
     let style =
         ProgressStyle::with_template("{wide_bar} {pos}/{len} {elapsed}").unwrap_or(ProgressStyle::default_bar());

@@ -1,5 +1,6 @@
 //! Which tests share a process, and how long each may take.
 
+use std::sync::RwLock;
 use std::time::{Duration, Instant};
 
 use super::results::Status;
@@ -21,6 +22,8 @@ pub struct Schedule<'a> {
     pub limit: Duration,
     /// When the budget is spent.
     pub end: Option<Instant>,
+    /// Shared among running tests, unless one fills the GPU.
+    pub device: RwLock<()>,
 }
 
 /// Runs of at most `size` entries that one process could take.
@@ -34,6 +37,8 @@ pub fn batches<'a>(entries: &'a [&'a Entry], size: usize) -> impl Iterator<Item 
 impl Schedule<'_> {
     /// Sends an ending for each entry, except those that the budget leaves out or cuts short.
     pub fn run<'a>(&self, batch: &[&'a Entry], send: &dyn Fn(Ending<'a>)) {
+        let is_greedy = self.subject.is_gpu && batch.iter().any(|entry| entry.test.fills_gpu);
+        let _turn = (is_greedy.then(|| self.device.write()), (!is_greedy).then(|| self.device.read()));
         let start = Instant::now();
         let settled = self.together(batch).unwrap_or_default();
         let time = start.elapsed() / batch.len() as u32;
@@ -65,5 +70,45 @@ impl Schedule<'_> {
         let now = Instant::now();
         let timeout = now + self.limit * tests as u32;
         Some(self.end.map_or(timeout, |end| end.min(timeout))).filter(|&deadline| deadline > now)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+    use super::*;
+    use crate::run::sources::Test;
+    use crate::session::Target;
+
+    #[test]
+    fn nothing_runs_beside_a_test_that_fills_the_gpu() {
+        static RUNNING: AtomicUsize = AtomicUsize::new(0);
+        let tests = [false, true, false, true, false].map(|fills_gpu| {
+            let work = move |trial: &mut Trial| {
+                let before = RUNNING.fetch_add(1, SeqCst);
+                std::thread::sleep(Duration::from_millis(20));
+                let after = RUNNING.fetch_sub(1, SeqCst) - 1;
+                trial.check(!fills_gpu || before + after == 0, "it had company")
+            };
+            Test { fills_gpu, ..Test::new("test", work) }
+        });
+        let subject = Subject {
+            target: Target { platform: String::new(), device: 0, seed: 1 },
+            platform_name: String::new(),
+            device_name: String::new(),
+            platform_index: 0,
+            overall_index: 0,
+            is_gpu: true,
+            index_in_kind: 0,
+            threads: 1,
+        };
+        let schedule =
+            Schedule { subject: &subject, limit: Duration::from_secs(60), end: None, device: RwLock::new(()) };
+        let entries = tests.each_ref().map(|test| Entry { name: String::new(), test, arguments: &[] });
+        let passes = AtomicUsize::new(0);
+        let count = |ending: Ending| _ = passes.fetch_add((ending.status == Status::Pass).into(), SeqCst);
+        std::thread::scope(|scope| entries.iter().for_each(|entry| _ = scope.spawn(|| schedule.run(&[entry], &count))));
+        assert_eq!(passes.into_inner(), tests.len());
     }
 }

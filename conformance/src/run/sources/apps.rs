@@ -60,7 +60,9 @@ const SCRIPTS: [Script; 4] = [
 pub fn tests(interpreter: &Path) -> Vec<Test> {
     let mut tests = vec![Test::new("apps/clinfo/all", clinfo)];
     tests.extend(CLPEAK.map(|(case, last)| Test::new(format!("apps/clpeak/{case}"), move |t| clpeak(t, case, last))));
-    tests.extend(HASHCAT_MODES.map(|mode| Test::new(format!("apps/hashcat/{mode}"), move |t| hashcat(t, mode))));
+    // hashcat measures free memory by allocating until that fails.
+    let cracks = HASHCAT_MODES.map(|mode| Test::new(format!("apps/hashcat/{mode}"), move |t| hashcat(t, mode)));
+    tests.extend(cracks.map(|test| Test { fills_gpu: true, ..test }));
     tests.extend(CLBLAST.split(' ').map(|name| Test::new(format!("apps/clblast/{name}"), move |t| clblast(t, name))));
     tests.extend(FFMPEG.map(|filter| Test::new(format!("apps/ffmpeg/{}", filter.0), move |t| ffmpeg(t, filter))));
     for script in SCRIPTS {

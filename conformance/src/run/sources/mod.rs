@@ -16,11 +16,13 @@ pub struct Test {
     pub run: Box<dyn Fn(&mut Trial) -> Verdict + Send + Sync>,
     /// The CTS executable, for a test that can share a process with others of it.
     pub program: Option<PathBuf>,
+    /// Whether it takes all of a GPU's memory, so that nothing can run beside it.
+    pub fills_gpu: bool,
 }
 
 impl Test {
     pub fn new(name: impl Into<String>, run: impl Fn(&mut Trial) -> Verdict + Send + Sync + 'static) -> Self {
-        Self { name: name.into(), run: Box::new(run), program: None }
+        Self { name: name.into(), run: Box::new(run), program: None, fills_gpu: false }
     }
 }
 
