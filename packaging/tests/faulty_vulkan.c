@@ -74,6 +74,7 @@ void *vkGetInstanceProcAddr(void *instance, const char *name) {
     Lookup lookup = dlsym(dlopen(LOADER, RTLD_NOW), "vkGetInstanceProcAddr");
     void *real = lookup(instance, name);
     if (!strcmp(name, "vkGetDeviceProcAddr")) return real_device_lookup = real, device_lookup;
-    if (!strcmp(name, "vkGetPhysicalDeviceMemoryProperties") && getenv("MAPPABLE")) return real_types = real, list_types;
+    if (!strcmp(name, "vkGetPhysicalDeviceMemoryProperties") && getenv("MAPPABLE"))
+        return real_types = real, list_types;
     return real;
 }

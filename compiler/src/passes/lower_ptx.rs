@@ -1,4 +1,4 @@
-//! Turns inline PTX into calls of `ptx.cl`. Programs write it when the device's vendor is NVIDIA, whatever the platform.
+//! Turns inline PTX into calls of `ptx.cl`. Programs write it for an NVIDIA device, whatever the platform.
 //!
 //! Needs: built-ins not yet linked. Leaves: no inline assembly.
 
