@@ -98,6 +98,6 @@ impl Known {
             };
         };
         let actions = self.of_function(callee);
-        Actions { claims: actions.claims && !instruction.users().is_empty(), ..actions }
+        Actions { claims: actions.claims && instruction.is_used(), ..actions }
     }
 }

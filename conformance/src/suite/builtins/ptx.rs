@@ -3,14 +3,10 @@
 use crate::cl::Range;
 use crate::cl::sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE;
 use crate::suite::Suite;
-use crate::{Error, Result, Session, compare, ensure, ensure_eq, fail, require};
+use crate::{Error, Result, Session, add_tests, compare, ensure, ensure_eq, fail, require};
 
 pub fn register(suite: &mut Suite) {
-    suite.add("builtins/ptx/float_atomics", float_atomics);
-    suite.add("builtins/ptx/moves", moves);
-    suite.add("builtins/ptx/shuffles", shuffles);
-    suite.add("builtins/ptx/asm_is_still_a_name", asm_is_still_a_name);
-    suite.add("builtins/ptx/refusals", refusals);
+    add_tests!(suite, "builtins/ptx", [float_atomics, moves, shuffles, asm_is_still_a_name, refusals]);
 }
 
 fn require_ptx(s: &Session) -> Result {
