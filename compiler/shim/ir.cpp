@@ -9,6 +9,7 @@
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
@@ -93,6 +94,12 @@ extern "C" void scoria_expand_constant_expressions(Function *function) {
 
 // Moves an instruction and those after it to a new block, which the old one branches to.
 extern "C" BasicBlock *scoria_split_block(Instruction *first) { return first->getParent()->splitBasicBlock(first); }
+
+// Replaces a call with a copy of its function's body, and says whether that could be done.
+extern "C" bool scoria_inline_call(CallBase *call) {
+  InlineFunctionInfo found;
+  return InlineFunction(*call, found, true).isSuccess();
+}
 
 // Replaces a division or remainder with a loop of shifts and subtractions.
 extern "C" void scoria_expand_division(BinaryOperator *operation) {

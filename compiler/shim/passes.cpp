@@ -19,6 +19,12 @@ bool spaces_may_alias(unsigned a, unsigned b) {
   return a == Generic || b == Generic || memory(a) == memory(b);
 }
 
+// `marks.rs` has the marks, which are on the branch that ends the loop's turns.
+bool has_mark(const Loop &loop, StringRef mark) {
+  const BasicBlock *latch = loop.getLoopLatch();
+  return latch && latch->getTerminator()->hasMetadata(mark);
+}
+
 // Whether unrolling the loop could let a private array move into registers.
 bool indexes_private_array(const Loop &loop) {
   auto varies = [&](const Value *index) { return !loop.isLoopInvariant(index); };
@@ -70,9 +76,10 @@ public:
   void getUnrollingPreferences(Loop *loop, ScalarEvolution &, TTI::UnrollingPreferences &preferences,
                                OptimizationRemarkEmitter *) const override {
     const Function &function = *loop->getHeader()->getParent();
-    bool unrolls_freely = !function.getParent()->getNamedMetadata("scoria.unrolls_little");
+    bool unrolls_freely = !function.getParent()->getNamedMetadata("scoria.unrolls_little") &&
+                          !has_mark(*loop, "scoria.past_budget");
     preferences.OptSizeThreshold = 300;
-    preferences.Threshold = indexes_private_array(*loop) ? 4000 : 300;
+    preferences.Threshold = !has_mark(*loop, "scoria.frees_no_array") && indexes_private_array(*loop) ? 4000 : 300;
     preferences.Partial = preferences.Runtime = unrolls_freely && !function.hasOptSize() && !has_long_operation(*loop);
     preferences.AllowExpensiveTripCount = preferences.UpperBound = true;
     preferences.PartialThreshold = 200;
@@ -101,38 +108,79 @@ struct SpaceAlias : AnalysisInfoMixin<SpaceAlias> {
   Result run(Function &, FunctionAnalysisManager &) { return Result(); }
 };
 
-} // namespace
+// Is told the name of each pass as it starts.
+using Watcher = void (*)(const char *name, size_t size);
 
-extern "C" void scoria_run_passes(Module *module, const char *pipeline) {
+// The analyses that passes can ask for. Setting them up takes as long as several passes over a small kernel.
+struct Analyses {
+  PassInstrumentationCallbacks callbacks;
+  PassBuilder builder{nullptr, PipelineTuningOptions(), std::nullopt, &callbacks};
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
   ModuleAnalysisManager modules;
-  PassBuilder builder;
+  Watcher watch = nullptr;
 
-  // There is no C library: a user's function named like one of its own is just a function.
-  TargetLibraryInfoImpl library(module->getTargetTriple());
-  library.disableAllFunctions();
-  functions.registerPass([&] { return TargetLibraryAnalysis(library); });
-  functions.registerPass([] {
-    return TargetIRAnalysis([](const Function &function) {
-      return TargetTransformInfo(std::make_unique<Gpu>(function.getDataLayout()));
+  explicit Analyses(const Triple &target) {
+    callbacks.registerBeforeNonSkippedPassCallback([this](StringRef name, const Any &) {
+      if (watch)
+        watch(name.data(), name.size());
     });
-  });
-  functions.registerPass([] { return SpaceAlias(); });
-  functions.registerPass([&] {
-    AAManager aliases = builder.buildDefaultAAPipeline();
-    aliases.registerFunctionAnalysis<SpaceAlias>();
-    return aliases;
-  });
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(components);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, components, modules);
+    // There is no C library: a user's function named like one of its own is just a function.
+    TargetLibraryInfoImpl library(target);
+    library.disableAllFunctions();
+    functions.registerPass([&] { return TargetLibraryAnalysis(library); });
+    functions.registerPass([] {
+      return TargetIRAnalysis([](const Function &function) {
+        return TargetTransformInfo(std::make_unique<Gpu>(function.getDataLayout()));
+      });
+    });
+    functions.registerPass([] { return SpaceAlias(); });
+    functions.registerPass([&] {
+      AAManager aliases = builder.buildDefaultAAPipeline();
+      aliases.registerFunctionAnalysis<SpaceAlias>();
+      return aliases;
+    });
+    builder.registerModuleAnalyses(modules);
+    builder.registerCGSCCAnalyses(components);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerLoopAnalyses(loops);
+    builder.crossRegisterProxies(loops, functions, components, modules);
+  }
 
-  ModulePassManager passes;
-  if (Error error = builder.parsePassPipeline(passes, pipeline))
-    report_fatal_error(std::move(error));
-  passes.run(*module, modules);
+  // Never freed, like the thread's context.
+  static Analyses &of_thread(const Module &module, Watcher watch) {
+    thread_local Analyses *analyses = new Analyses(module.getTargetTriple());
+    analyses->watch = watch;
+    return *analyses;
+  }
+
+  template <typename Passes> Passes parse(const char *pipeline) {
+    Passes passes;
+    if (Error error = builder.parsePassPipeline(passes, pipeline))
+      report_fatal_error(std::move(error));
+    return passes;
+  }
+
+  // The IR is about to change unseen.
+  void forget() {
+    loops.clear();
+    functions.clear();
+    components.clear();
+    modules.clear();
+  }
+};
+
+} // namespace
+
+extern "C" void scoria_run_passes(Module *module, const char *pipeline, Watcher watch) {
+  Analyses &analyses = Analyses::of_thread(*module, watch);
+  analyses.parse<ModulePassManager>(pipeline).run(*module, analyses.modules);
+  analyses.forget();
+}
+
+extern "C" void scoria_run_function_passes(Function *function, const char *pipeline, Watcher watch) {
+  Analyses &analyses = Analyses::of_thread(*function->getParent(), watch);
+  analyses.parse<FunctionPassManager>(pipeline).run(*function, analyses.functions);
+  analyses.forget();
 }

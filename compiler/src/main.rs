@@ -28,6 +28,10 @@ use std::process::ExitCode;
 
 use pipeline::Inspection;
 
+/// It also takes the place of `malloc`. LLVM makes and frees millions of small objects, and walks them in order.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// clang and the passes recurse as deeply as a program nests. Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 1 << 30;
 const MAX_MEMORY_BYTES: u64 = 16 << 30;

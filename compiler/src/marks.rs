@@ -15,6 +15,12 @@ pub const HELD: &str = "scoria.held";
 /// On a load of memory that nothing writes while the kernel runs.
 pub const READ_ONLY: &str = "scoria.read_only";
 
+/// On the last branch of a loop whose private arrays would stay in memory if it were unrolled. The shim reads it.
+pub const FREES_NO_ARRAY: &str = "scoria.frees_no_array";
+
+/// On the last branch of a loop that is unrolled wholly or not at all. The shim reads it.
+pub const PAST_BUDGET: &str = "scoria.past_budget";
+
 /// The variable that holds PTX's carry flag, until each kernel has its own.
 pub const CARRY_FLAG: &str = "scoria.carry";
 

@@ -1,11 +1,9 @@
 //! The order of the passes.
 
-use std::time::Instant;
-
 use scoria_interface::Executable;
 
 use crate::error::{Error, Result};
-use crate::llvm::Module;
+use crate::llvm::{Module, timing};
 use crate::passes::{link, lower, optimise, place, prepare};
 use crate::program::Program;
 use crate::validation::validate;
@@ -84,7 +82,7 @@ pub struct Inspection {
     /// Check the IR after each pass, and the SPIR-V with spirv-val
     #[arg(long)]
     verify: bool,
-    /// Print the time that each pass takes
+    /// Print the processor time that each pass takes, and each of LLVM's within it
     #[arg(long)]
     time_passes: bool,
 }
@@ -116,10 +114,10 @@ impl Inspection {
 
 pub fn run(program: &mut Program, passes: &[(&str, Pass)], inspection: &Inspection) -> Result<()> {
     for (name, pass) in passes {
-        let start = Instant::now();
-        pass(program)?;
         if inspection.time_passes {
-            eprintln!("{:>10.3} ms  {name}", start.elapsed().as_secs_f64() * 1e3);
+            timing::report(name, || pass(program))?;
+        } else {
+            pass(program)?;
         }
         inspection.after(name, program.module)?;
     }

@@ -21,7 +21,9 @@ def licences() -> Iterator[tuple[str, list[Path]]]:
     metadata = output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform=host-tuple")
     for crate in json.loads(metadata)["packages"]:
         if crate["source"] and (crate["name"], "v" + crate["version"]) in linked:
-            files = Path(crate["manifest_path"]).parent.glob("[Ll][Ii][Cc][Ee][Nn][CcSs][Ee]*")
+            folder, name = Path(crate["manifest_path"]).parent, "[Ll][Ii][Cc][Ee][Nn][CcSs][Ee]*"
+            # A crate that builds a C library has that one's licence in its folder.
+            files = [*folder.glob(name), *folder.glob(f"*/{name}")]
             yield f"{crate['name']} {crate['version']} ({crate['license']})", sorted(filter(Path.is_file, files))
 
 

@@ -5,6 +5,7 @@ pub mod denormals;
 pub mod foresight;
 pub mod graph;
 pub mod grouping;
+pub mod indexing;
 pub mod origins;
 pub mod overlap;
 pub mod sizes;

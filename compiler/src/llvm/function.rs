@@ -5,8 +5,9 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBasicBlockRef;
 use rustc_hash::FxHashMap;
 
+use super::module::c_string;
 use super::value::metadata_kind;
-use super::{Opcode, Type, Value, borrow, context, list, shim};
+use super::{Opcode, Type, Value, borrow, context, list, shim, timing};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Function(pub Value);
@@ -88,6 +89,13 @@ impl Function {
 
     pub fn erase(self) {
         ffi!(LLVMDeleteFunction(self.0.0));
+    }
+
+    /// Runs passes that are named as for `opt -passes`. `instcombine` stands for one round of it.
+    pub fn run_passes(self, passes: &[&str]) {
+        let passes = passes.join(",").replace("instcombine", "instcombine<no-verify-fixpoint>");
+        ffi!(shim::scoria_run_function_passes(self.0.0, c_string(&passes).as_ptr(), timing::watcher()));
+        timing::pause();
     }
 
     pub fn expand_constant_expressions(self) {

@@ -73,6 +73,12 @@ impl Value {
         Some((text, constraints))
     }
 
+    /// Replaces a call with a copy of its function's body, and says whether that could be done. What follows the
+    /// call in its block is moved, so a block's calls are best taken last to first.
+    pub fn inline_call(self) -> bool {
+        ffi!(shim::scoria_inline_call(self.0))
+    }
+
     pub fn set_callee(self, function: Function) {
         self.set_operand(ffi!(LLVMGetNumArgOperands(self.0)), function.0);
     }

@@ -19,6 +19,7 @@ mod function;
 mod instruction;
 mod module;
 mod shim;
+pub mod timing;
 mod types;
 mod value;
 

@@ -13,7 +13,7 @@ use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 use llvm_sys::{LLVMLinkage, LLVMTypeKind};
 
-use super::{ERRORS, Function, Space, Type, Value, borrow, context, list, shim, take_message};
+use super::{ERRORS, Function, Space, Type, Value, borrow, context, list, shim, take_message, timing};
 
 #[derive(Clone, Copy)]
 pub struct Module(pub(super) LLVMModuleRef);
@@ -25,7 +25,7 @@ fn view(bytes: &[u8]) -> LLVMMemoryBufferRef {
     ffi!(LLVMCreateMemoryBufferWithMemoryRange(bytes.as_ptr().cast(), bytes.len(), c"program".as_ptr(), 0))
 }
 
-fn c_string(text: &str) -> CString {
+pub(super) fn c_string(text: &str) -> CString {
     CString::new(text).expect("names and pipelines hold no null byte")
 }
 
@@ -76,13 +76,14 @@ impl Module {
 
     /// Runs a pipeline written as for `opt -passes`.
     pub fn run_passes(self, pipeline: &str) {
-        ffi!(shim::scoria_run_passes(self.0, c_string(pipeline).as_ptr()));
+        ffi!(shim::scoria_run_passes(self.0, c_string(pipeline).as_ptr(), timing::watcher()));
+        timing::pause();
     }
 
-    /// Runs function passes. `instcombine` stands for one round of it.
     pub fn run_on_functions(self, passes: &[&str]) {
-        let passes = passes.join(",").replace("instcombine", "instcombine<no-verify-fixpoint>");
-        self.run_passes(&format!("function<eager-inv>({passes})"));
+        for function in self.definitions() {
+            function.run_passes(passes);
+        }
     }
 
     pub fn erase_opaque_types(self) {

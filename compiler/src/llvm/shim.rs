@@ -36,6 +36,9 @@ pub struct Progress {
     pub errors: usize,
 }
 
+/// Is told the name of each pass as it starts.
+pub type Watcher = extern "C" fn(*const c_char, usize);
+
 unsafe extern "C" {
     pub fn scoria_run_clang(
         context: LLVMContextRef,
@@ -47,7 +50,9 @@ unsafe extern "C" {
         mode: Mode,
         progress: *mut Progress,
     ) -> LLVMModuleRef;
-    pub fn scoria_run_passes(module: LLVMModuleRef, pipeline: *const c_char);
+    pub fn scoria_run_passes(module: LLVMModuleRef, pipeline: *const c_char, watch: Option<Watcher>);
+    pub fn scoria_run_function_passes(function: LLVMValueRef, pipeline: *const c_char, watch: Option<Watcher>);
+    pub fn scoria_inline_call(call: LLVMValueRef) -> bool;
     pub fn scoria_erase_opaque_types(module: LLVMModuleRef);
     pub fn scoria_expand_constant_expressions(function: LLVMValueRef);
     pub fn scoria_split_block(first: LLVMValueRef) -> LLVMBasicBlockRef;

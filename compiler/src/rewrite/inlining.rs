@@ -1,10 +1,12 @@
-//! Has LLVM inline functions.
+//! Inlines functions.
+
+use rustc_hash::FxHashSet;
 
 use crate::intrinsic::Intrinsic;
 use crate::llvm::Function;
 use crate::program::Program;
 
-/// Inlines, running the function passes `clean_up` on each function that calls were inlined into.
+/// Inlines, running the function passes `clean_up` on each function before it is copied, and on the entries.
 pub fn inline_all(program: &Program, clean_up: &str) {
     for function in program.module.functions() {
         if let Some(intrinsic) = Intrinsic::of(function) {
@@ -23,7 +25,28 @@ pub fn inline_all(program: &Program, clean_up: &str) {
             call.remove_call_attribute(Function::ITSELF, "convergent");
         }
     }
-    program.module.run_passes(&format!("cgscc(inline<only-mandatory>,function<eager-inv>({clean_up})),globaldce"));
+    let mut done = FxHashSet::default();
+    for entry in &program.entries {
+        inline_into(entry.function, clean_up, &mut done);
+    }
+    program.module.run_passes("globaldce");
+}
+
+/// LLVM's inliner takes a block's calls first to last, and moves the rest of the block for each.
+fn inline_into(function: Function, clean_up: &str, done: &mut FxHashSet<Function>) {
+    if !done.insert(function) {
+        return;
+    }
+    for call in function.instructions().into_iter().rev() {
+        if let Some(callee) = call.callee().filter(|callee| callee.is_defined()) {
+            inline_into(callee, clean_up, done);
+            if call.inline_call() && !callee.0.is_used() {
+                done.remove(&callee);
+                callee.erase();
+            }
+        }
+    }
+    function.run_passes(&[clean_up]);
 }
 
 /// Makes the next run of LLVM's inliner take every call of this function.

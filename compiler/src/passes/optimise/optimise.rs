@@ -6,31 +6,97 @@
 //! Needs: everything inlined, rounding pinned, and the fences of `keep_order` in place.
 //! Leaves: short loops unrolled, and any of LLVM's intrinsics.
 
+use std::cmp::Reverse;
+
+use crate::analysis::graph::Graph;
+use crate::analysis::indexing::loops_that_free_no_array;
 use crate::error::Result;
-use crate::llvm::Function;
+use crate::flow::Loop;
+use crate::intrinsic::Intrinsic;
+use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
+use crate::marks::{FREES_NO_ARRAY, PAST_BUDGET};
 use crate::program::Program;
 
 const LARGE_KERNEL_INSTRUCTIONS: usize = 12_000;
+/// Some of LLVM's passes walk all blocks for each load, value or loop. Past these numbers they are left out.
+const MANY_BLOCKS: usize = 1000;
+const MANY_LOOPS: usize = 1000;
+/// How many of a kernel's loops may get several turns in one.
+const MOST_PARTLY_UNROLLED: usize = 48;
+/// On a call that is there only to keep a loop from being rotated.
+const UNROTATED: &str = "scoria.unrotated";
 
 pub fn run(program: &mut Program) -> Result<()> {
     let unrolls_freely = program.device.tuning.unrolls_freely;
-    for entry in &program.entries {
-        limit_growth(entry.function, unrolls_freely);
-    }
     if !unrolls_freely {
         // For the costs of unrolling, in `passes.cpp`.
         program.module.set_mark("scoria.unrolls_little");
     }
-    let passes = [
-        "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate",
-        "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)",
-        "simplifycfg,instcombine,loop(indvars,loop-deletion,loop-unroll-full)",
-        "sroa,infer-address-spaces,gvn,sccp,bdce,instcombine,correlated-propagation,adce,memcpyopt,dse",
-        // Loops with `#pragma unroll N`, and those whose bounds only now are known.
-        "loop-mssa(licm),loop-unroll<O2>,sroa,infer-address-spaces,early-cse,instcombine,simplifycfg",
-    ];
-    program.module.run_on_functions(&passes);
+    for entry in &program.entries {
+        limit_growth(entry.function, unrolls_freely);
+        optimise(program.module, entry.function);
+    }
     Ok(())
+}
+
+fn optimise(module: Module, function: Function) {
+    const FIRST: &str = "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate";
+    const VARIABLES: &str = "sroa,infer-address-spaces";
+    const PROPAGATE: &str = "sccp,bdce,instcombine,correlated-propagation,adce,memcpyopt,dse";
+    const LAST: &str = "early-cse,instcombine,simplifycfg";
+    let merge_values = || if function.blocks().len() > MANY_BLOCKS { "early-cse<memssa>" } else { "gvn" };
+
+    let graph = Graph::of(function);
+    if !(1..=MANY_LOOPS).contains(&graph.loops.all.len()) {
+        let passes = [FIRST, "simplifycfg,instcombine", VARIABLES, merge_values(), PROPAGATE, VARIABLES, LAST];
+        return function.run_passes(&passes);
+    }
+
+    // LLVM does not rotate a loop whose header has a collective call.
+    let huge = graph.loops.all.iter().filter(|it| it.blocks.len() > MANY_BLOCKS);
+    let hold = |it: &Loop| Intrinsic::Join.call(&Builder::before(graph.blocks[it.header].start()), Type::void(), &[]);
+    for held in huge.map(hold) {
+        held.set_metadata(UNROTATED, Value::metadata_node(&[]));
+    }
+    function.run_passes(&[
+        FIRST,
+        "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm)",
+        "simplifycfg,instcombine,loop-simplify",
+    ]);
+    for held in Intrinsic::Join.calls(module).into_iter().filter(|call| call.has_metadata(UNROTATED)) {
+        held.erase();
+    }
+
+    budget_unrolling(module, function);
+    function.run_passes(&["loop(indvars,loop-deletion,loop-unroll-full)", VARIABLES]);
+    function.run_passes(&[merge_values(), PROPAGATE, "loop-mssa(licm)"]);
+    budget_unrolling(module, function);
+    // Loops with `#pragma unroll N`, and those whose bounds only now are known.
+    function.run_passes(&["loop-unroll<O2>", VARIABLES, LAST]);
+}
+
+/// Marks the loops that would gain too little for their size.
+fn budget_unrolling(module: Module, function: Function) {
+    let graph = Graph::of(function);
+    let last_branches = |header: usize| {
+        let latches = graph.predecessors[header].iter().filter(|&&from| graph.loops.starts_a_turn(from, header));
+        latches.map(|&latch| graph.blocks[latch].terminator()).collect::<Vec<_>>()
+    };
+    for branch in graph.loops.all.iter().flat_map(|it| last_branches(it.header)) {
+        branch.remove_metadata(FREES_NO_ARRAY);
+        branch.remove_metadata(PAST_BUDGET);
+    }
+    if !graph.loops.all.is_empty() && function.entry().instructions().any(|it| it.is(Opcode::LLVMAlloca)) {
+        for branch in loops_that_free_no_array(module, function, &graph).into_iter().flat_map(last_branches) {
+            branch.set_metadata(FREES_NO_ARRAY, Value::metadata_node(&[]));
+        }
+    }
+    // The deepest are likely to run most.
+    let mut headers: Vec<_> = graph.loops.all.iter().map(|it| it.header).collect();
+    headers.sort_by_cached_key(|&header| (Reverse(graph.loops.around(header).count()), header));
+    for branch in headers.into_iter().skip(MOST_PARTLY_UNROLLED).flat_map(last_branches) {
+        branch.set_metadata(PAST_BUDGET, Value::metadata_node(&[]));
+    }
 }
 
 /// Vulkan drivers take far more than linear time over a large kernel, so only its smallest loops are unrolled, whatever

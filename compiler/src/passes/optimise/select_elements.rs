@@ -8,13 +8,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::analysis::indexing::MAX_SELECTED_ELEMENTS;
 use crate::analysis::origins::sources;
 use crate::error::Result;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Builder, Kind, Module, Type, Value};
 use crate::program::Program;
 
-const MAX_ELEMENTS: u64 = 16;
 /// The most selections that one array may cost.
 const MAX_SELECTIONS: u64 = 256;
 
@@ -97,7 +97,7 @@ impl Array {
         };
         let varying = accesses.iter().filter_map(|access| access.address()).filter(|&it| !is_fixed(it)).count() as u64;
         let length = variables.iter().map(|it| module.size_of(it.allocated_type()).div_ceil(width)).sum();
-        let fits = (1..=MAX_ELEMENTS).contains(&length) && varying * length <= MAX_SELECTIONS;
+        let fits = (1..=MAX_SELECTED_ELEMENTS).contains(&length) && varying * length <= MAX_SELECTIONS;
         fits.then_some(Self { variables, accesses, element, length })
     }
 
