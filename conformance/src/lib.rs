@@ -6,6 +6,7 @@ pub mod cl;
 mod error;
 pub mod filter;
 pub mod generate;
+mod outside;
 pub mod process;
 pub mod random;
 pub mod run;

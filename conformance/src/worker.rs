@@ -85,7 +85,8 @@ impl Worker {
     }
 }
 
-fn describe_end(status: Option<ExitStatus>, output: &str) -> String {
+/// How a process ended, and its last lines.
+pub fn describe_end(status: Option<ExitStatus>, output: &str) -> String {
     const SHOWN: usize = 6;
     let lines: Vec<_> = output.lines().collect();
     let cause = status.map_or("timed out".to_owned(), |status| format!("crashed ({status})"));

@@ -2,6 +2,7 @@
 
 use quick_xml::escape::escape;
 
+use super::programs_report::{self, FIGURES};
 use super::report::Report;
 
 const FONT: &str = r#"font-family="sans-serif" font-size="11""#;
@@ -17,9 +18,15 @@ const SCALE: [f64; 6] = [0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
 /// The speed-ups of the first platform over the second, as SVG.
 pub fn draw(report: &Report) -> String {
     let mut lines = Vec::new();
+    for (figure, name) in FIGURES.iter().enumerate() {
+        let Some(mean) = programs_report::mean(report, figure, 1) else { continue };
+        lines.push(heading(&format!("programs, {name}"), mean));
+        let speed_up = |row| programs_report::speed_up(row, figure, 1);
+        lines.extend(report.programs.iter().filter_map(|row| Some(bar(row.path().1, speed_up(row)?))));
+    }
     for set in report.sets() {
         let Some(mean) = report.mean(&[set], 1) else { continue };
-        lines.push(format!(r#"<text x="8" y="11" font-weight="bold">{}: {mean:.2}×</text>"#, escape(set)));
+        lines.push(heading(set, mean));
         lines.extend(report.rows_of(&[set]).filter_map(|row| Some(bar(row.path().1, row.speed_up(1)?))));
     }
     let columns = lines.len().div_ceil(MOST_LINES_IN_A_COLUMN).max(1);
@@ -50,6 +57,10 @@ pub fn draw(report: &Report) -> String {
 /// Bars stop just past the ends of the scale; their labels still tell the value.
 fn position(ratio: f64) -> f64 {
     PARITY + DOUBLING * ratio.log2().clamp(-1.5, 4.0)
+}
+
+fn heading(set: &str, mean: f64) -> String {
+    format!(r#"<text x="8" y="11" font-weight="bold">{}: {mean:.2}×</text>"#, escape(set))
 }
 
 fn bar(name: &str, ratio: f64) -> String {

@@ -36,13 +36,17 @@ pub fn register(rows: &mut Rows) {
     }
 }
 
-/// # Safety
-/// `T` is the routine's type.
-unsafe fn routine<T>(name: &str) -> Result<Symbol<'static, T>> {
+pub fn library() -> Result<&'static Library> {
     static LIBRARY: OnceLock<Option<Library>> = OnceLock::new();
     // SAFETY: loading CLBlast only fills its tables of parameters.
     let library = LIBRARY.get_or_init(|| unsafe { Library::new("libclblast.so.1") }.ok());
-    let library = library.as_ref().ok_or(Error::Unsupported("libclblast.so.1".into()))?;
+    library.as_ref().ok_or(Error::Unsupported("Debian's package libclblast1".into()))
+}
+
+/// # Safety
+/// `T` is the routine's type.
+unsafe fn routine<T>(name: &str) -> Result<Symbol<'static, T>> {
+    let library = library()?;
     // SAFETY: the caller's promise.
     unsafe { library.get(name.as_bytes()) }.map_err(Error::failed)
 }

@@ -1,17 +1,17 @@
 //! What a platform costs a process: time to start, memory, CPU while idle, and slowing down as buffers pile up.
 
-use std::ffi::{CStr, c_void};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
 use super::host::{self, Counter};
+use super::isolation::Isolation;
 use super::timing::Kind;
 use super::{Bench, Rows};
-use crate::cl::Platform;
 use crate::usage::{Usage, cpu_seconds};
 use crate::worker::{self, Worker};
-use crate::{Result, Session, Target, compare, ensure, process};
+use crate::{Result, Session, Target, compare, process};
 
 pub fn register(rows: &mut Rows) {
     rows.add("footprint/memory", |b| b.sample(Kind::Bytes, || Ok(new_process(b, true)?.added_bytes as f64)));
@@ -35,27 +35,23 @@ struct StartUp {
 
 /// Starts a process in which the loader knows no other platform, and optionally has it run a kernel.
 fn new_process(b: &Bench, runs_a_kernel: bool) -> Result<StartUp> {
+    let platform = b.device.platform()?;
+    let (isolation, mut command) = (Isolation::new(Some(platform))?, process::this_program()?);
+    isolation.apply(&mut command);
+    start(command, &platform.name(), runs_a_kernel)
+}
+
+/// Has `this_program` open the named platform and run a kernel.
+pub fn run_a_kernel(this_program: Command, platform: &str) -> Result {
+    start(this_program, platform, true).map(drop)
+}
+
+fn start(mut command: Command, platform: &str, runs_a_kernel: bool) -> Result<StartUp> {
     const LIMIT: Duration = Duration::from_secs(20);
-    let (vendors, platform) = (tempfile::tempdir()?, b.device.platform()?);
-    std::fs::write(vendors.path().join("only.icd"), library_of(platform)?.to_bytes())?;
-    let mut command = process::this_program()?;
-    command.args(["start-up-worker", "--platform", &platform.name()]);
-    command.env("OCL_ICD_VENDORS", vendors.path()).env_remove("OCL_ICD_FILENAMES");
+    command.args(["start-up-worker", "--platform", platform]);
     let mut worker = Worker::spawn(command)?;
     let start_up = worker.ask(&runs_a_kernel, LIMIT)?;
     worker.stop(LIMIT).map(|()| start_up)
-}
-
-/// The path of the driver that the platform's dispatch table points into.
-fn library_of(platform: Platform) -> Result<&'static CStr> {
-    const GET_PLATFORM_INFO: usize = 1;
-    // SAFETY: a handle starts with a pointer to its dispatch table, and the loader keeps drivers loaded.
-    unsafe {
-        let function = *(*platform.raw().cast::<*const *const c_void>()).add(GET_PLATFORM_INFO);
-        let mut found: libc::Dl_info = std::mem::zeroed();
-        ensure!(libc::dladdr(function, &mut found) != 0, "the platform's functions are in no library");
-        Ok(CStr::from_ptr(found.dli_fname))
-    }
 }
 
 /// The new process's side of the start-up and memory rows.

@@ -6,14 +6,19 @@ use super::timing::Kind;
 use crate::suite::runner::abridged;
 
 /// The first platform is the one that the others are compared with.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Report {
     pub platforms: Vec<String>,
     pub devices: Vec<String>,
+    /// Whether the sizes were those for a CPU device.
+    #[serde(default)]
+    pub small: bool,
     pub rows: Vec<Measured>,
+    #[serde(default)]
+    pub programs: Vec<Measured>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Measured {
     pub name: String,
     pub target: Option<f64>,
@@ -21,7 +26,7 @@ pub struct Measured {
     pub cells: Vec<Cell>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Cell {
     /// The work's first run, and the median of its runs after the warm-up.
     Value {
@@ -29,23 +34,29 @@ pub enum Cell {
         first: f64,
         steady: f64,
     },
+    /// An outside program's seconds to its first result with empty and with filled caches, and for a step after that.
+    Program {
+        cold: f64,
+        warm: f64,
+        steady: Option<f64>,
+    },
     Skipped(String),
     Failed(String),
 }
 
 impl Cell {
     /// The steady and the first value.
-    fn text(&self) -> [String; 2] {
+    pub fn text(&self) -> [String; 2] {
         match *self {
             Self::Value { kind, first, steady } => [steady, first].map(|value| quantity(kind, value)),
-            Self::Skipped(_) => ["n/a".into(), String::new()],
+            Self::Program { .. } | Self::Skipped(_) => ["n/a".into(), String::new()],
             Self::Failed(_) => ["FAILED".into(), String::new()],
         }
     }
 }
 
 /// Three significant digits, in a unit that suits the value.
-fn quantity(kind: Kind, value: f64) -> String {
+pub fn quantity(kind: Kind, value: f64) -> String {
     let (scale, unit) = match kind {
         Kind::Bytes => (1.0 / f64::from(1 << 20), " MiB"),
         Kind::Share => (100.0, "%"),
@@ -57,8 +68,17 @@ fn quantity(kind: Kind, value: f64) -> String {
     format!("{:.decimals$}{unit}", value * scale)
 }
 
-fn times(ratio: Option<f64>) -> String {
+pub fn times(ratio: Option<f64>) -> String {
     ratio.map_or(String::new(), |ratio| format!("{ratio:.2}×"))
+}
+
+pub fn geometric_mean(ratios: impl Iterator<Item = f64>) -> Option<f64> {
+    let logs: Vec<_> = ratios.map(f64::ln).collect();
+    (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+}
+
+pub fn padded(items: &[String], width: usize) -> String {
+    items.iter().map(|item| format!("{item:>width$}")).collect()
 }
 
 impl Measured {
@@ -86,24 +106,28 @@ impl Measured {
 
     pub fn line(&self) -> String {
         let [steady, speed_ups, target, first] = self.columns();
-        let padded =
-            |items: &[String], width: usize| items.iter().map(|item| format!("{item:>width$}")).collect::<String>();
         let values = [padded(&steady, 9), padded(&speed_ups, 8), padded(&target, 6)].concat();
-        let mut line = format!("{:<34}{values}  ({})", self.name, first.join(", "));
+        format!("{:<34}{values}  ({}){}", self.name, first.join(", "), self.failures())
+    }
+
+    /// To go under the row's line.
+    pub fn failures(&self) -> String {
+        let mut lines = String::new();
         for (index, cell) in self.cells.iter().enumerate() {
             if let Cell::Failed(message) = cell {
-                line += &format!("\n     platform {}: {}", index + 1, abridged(message));
+                lines += &format!("\n     platform {}: {}", index + 1, abridged(message));
             }
         }
-        line
+        lines
     }
 }
 
 impl Report {
+    pub const LEGEND: &str = "Each row has the steady times, platform 1's speed-ups, its target, and (the first runs).";
+
     pub fn heading(&self) -> String {
         let platforms = (1..).zip(&self.platforms).zip(&self.devices);
-        let list: String = platforms.map(|((number, name), device)| format!("{number}. {name}: {device}\n")).collect();
-        list + "Each row has the steady times, platform 1's speed-ups, its target, and (the first runs)."
+        platforms.map(|((number, name), device)| format!("{number}. {name}: {device}\n")).collect()
     }
 
     /// The names of the sets, in order.
@@ -123,8 +147,7 @@ impl Report {
 
     /// The geometric mean of the speed-ups in some sets.
     pub fn mean(&self, sets: &[&str], rival: usize) -> Option<f64> {
-        let logs: Vec<_> = self.rows_of(sets).filter_map(|row| row.speed_up(rival)).map(f64::ln).collect();
-        (!logs.is_empty()).then(|| (logs.iter().sum::<f64>() / logs.len() as f64).exp())
+        geometric_mean(self.rows_of(sets).filter_map(|row| row.speed_up(rival)))
     }
 
     /// A table of the mean, the worst and the best speed-up in each set.
@@ -132,7 +155,7 @@ impl Report {
         let mut table = String::new();
         let groups =
             self.sets().into_iter().map(|set| vec![set]).chain([super::HEADLINE_SETS.to_vec()]).collect::<Vec<_>>();
-        for (rival, name) in self.platforms.iter().enumerate().skip(1) {
+        for (rival, name) in self.platforms.iter().enumerate().skip(1).filter(|_| !self.rows.is_empty()) {
             table += &format!("\n| Set | Rows | Geometric mean over {name} | Worst | Best |\n|---|--:|--:|--:|--:|\n");
             for sets in groups.iter().filter(|sets| self.mean(sets, rival).is_some()) {
                 let ratios = || self.rows_of(sets).filter_map(|row| row.speed_up(rival));
@@ -196,7 +219,7 @@ mod tests {
             row("a/memory", vec![value(Kind::Bytes, 1.0), value(Kind::Bytes, 100.0)]),
             row("b/other", vec![value(Kind::Host, 1.0), value(Kind::Host, 100.0)]),
         ];
-        let report = Report { platforms: vec!["Ours".into(), "Theirs".into()], devices: Vec::new(), rows };
+        let report = Report { platforms: vec!["Ours".into(), "Theirs".into()], rows, ..Report::default() };
         assert!(report.means().contains("| a | 2 | 2.00× | 0.50× | 8.00× |"), "{}", report.means());
     }
 }

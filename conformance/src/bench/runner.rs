@@ -1,10 +1,13 @@
 //! The `bench` command: one worker for each platform, which take turns at every row.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::join::{complete, join};
+use super::programs::{self, Workload};
+use super::programs_report;
 use super::report::{Cell, Measured, Report};
-use super::timing::{Kind, Reply, Request};
+use super::timing::{Kind, Reply, Request, median};
 use crate::cl::Platform;
 use crate::cl::sys::{CL_DEVICE_TYPE_ALL, CL_DRIVER_VERSION};
 use crate::filter::Filter;
@@ -27,12 +30,21 @@ pub struct Options {
     /// Milliseconds of each of a platform's five measured turns
     #[arg(long, default_value_t = 6)]
     turn: u64,
-    /// Seconds after which a row counts as hung
-    #[arg(long, default_value_t = 30)]
-    timeout: u64,
-    /// Measure nothing, and show the rows of this earlier JSON report
+    /// Milliseconds for which a program repeats its work; the later half is measured
+    #[arg(long, default_value_t = 1500)]
+    steady: u64,
+    /// The interpreter that has the programs' Python modules
+    #[arg(long, value_name = "FILE", default_value = "python3")]
+    python: PathBuf,
+    /// Seconds after which a row counts as hung [default: 30, and 600 for each process of a program]
+    #[arg(long)]
+    timeout: Option<u64>,
+    /// Measure nothing, and show the rows of this earlier JSON report. Several are joined, and the later figures count
     #[arg(long, value_name = "FILE")]
-    from: Option<PathBuf>,
+    from: Vec<PathBuf>,
+    /// Take the figures of the platforms that are not measured now from this earlier JSON report
+    #[arg(long, value_name = "FILE", conflicts_with = "from")]
+    with: Option<PathBuf>,
     /// Write the report as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -47,39 +59,61 @@ pub struct Options {
 /// Returns whether the first platform got every row right.
 pub fn run(options: &Options) -> Result<bool> {
     let rows: Vec<_> = super::all().rows.into_iter().filter(|row| options.filter.admits(&row.name)).collect();
-    ensure!(!rows.is_empty(), "no row matches {:?}", options.filter.only);
+    let workloads = programs::chosen(&options.filter);
+    let names: Vec<_> = rows.iter().map(|row| &row.name).chain(workloads.iter().map(|work| &work.name)).collect();
+    ensure!(!names.is_empty(), "no row matches {:?}", options.filter.only);
     if options.filter.list {
-        Filter::print(rows.iter().map(|row| &row.name));
+        Filter::print(names);
         return Ok(true);
     }
-    let report = match &options.from {
-        Some(file) => {
-            let mut report: Report = serde_json::from_slice(&std::fs::read(file)?)?;
+    let report = match options.from.split_first() {
+        Some((first, later)) => {
+            let mut report = later.iter().try_fold(load(first)?, |earlier, file| join(&earlier, &load(file)?))?;
             report.rows.retain(|row| options.filter.admits(&row.name));
-            println!("{}", report.heading());
-            for row in &report.rows {
-                println!("{}", row.line());
-            }
+            report.programs.retain(|row| options.filter.admits(&row.name));
+            print!("{}", report.heading());
+            print_lines(&report, &Report::default());
             report
         }
-        None => measure_all(options, &rows)?,
+        None => measure_all(options, &rows, &workloads)?,
     };
-    println!("{}", report.means());
+    println!("{}{}", programs_report::means(&report), report.means());
     save(options, &report)?;
-    Ok(report.rows.iter().all(|row| !matches!(row.cells[0], Cell::Failed(_))))
+    Ok(report.rows.iter().chain(&report.programs).all(|row| !matches!(row.cells[0], Cell::Failed(_))))
+}
+
+fn load(file: &Path) -> Result<Report> {
+    let read = || Ok(serde_json::from_slice(&std::fs::read(file)?)?);
+    read().map_err(|error: Error| error.during(file.display()))
+}
+
+/// Prints the rows of `report` that `shown` does not have.
+fn print_lines(report: &Report, shown: &Report) {
+    let print = |legend: &str, rows: &[Measured], shown: &[Measured], line: fn(&Measured) -> String| {
+        if shown.is_empty() && !rows.is_empty() {
+            println!("{legend}");
+        }
+        for row in rows.iter().filter(|row| shown.iter().all(|old| old.name != row.name)) {
+            println!("{}", line(row));
+        }
+    };
+    print(Report::LEGEND, &report.rows, &shown.rows, Measured::line);
+    print(programs_report::LEGEND, &report.programs, &shown.programs, programs_report::line);
 }
 
 fn save(options: &Options, report: &Report) -> Result {
     let files = [
         (&options.json, serde_json::to_string_pretty(report)?),
-        (&options.markdown, report.markdown()),
+        (&options.markdown, report.markdown() + &programs_report::markdown(report)),
         (&options.svg, super::chart::draw(report)),
     ];
     Ok(files.iter().try_for_each(|(path, text)| path.iter().try_for_each(|path| std::fs::write(path, text)))?)
 }
 
-fn measure_all(options: &Options, rows: &[super::Row]) -> Result<Report> {
-    let (mut contenders, mut report) = (Vec::new(), Report::default());
+fn measure_all(options: &Options, rows: &[super::Row], workloads: &[Workload]) -> Result<Report> {
+    let limit = |default| Duration::from_secs(options.timeout.unwrap_or(default));
+    let (mut contenders, mut devices) = (Vec::new(), Vec::new());
+    let mut report = Report { small: options.small, ..Report::default() };
     let all = Platform::all()?;
     for platform in choose_platforms(&options.platforms, &all)? {
         let index = all.iter().position(|known| *known == platform).unwrap_or_default();
@@ -87,21 +121,38 @@ fn measure_all(options: &Options, rows: &[super::Row]) -> Result<Report> {
         let device = target.find_device()?;
         report.platforms.push(platform.name());
         report.devices.push(format!("{}, driver {}", device.name(), device.info::<String>(CL_DRIVER_VERSION)?));
-        contenders.push(Contender { target, worker: None, limit: Duration::from_secs(options.timeout) });
+        contenders.push(Contender { target, worker: None, limit: limit(30) });
+        devices.push(device);
     }
-    println!("{}", report.heading());
-    for row in rows {
-        let measured = Measured {
-            name: row.name.clone(),
-            target: row.target,
-            cells: measure(options, &row.name, &mut contenders),
-        };
-        println!("{}", measured.line());
-        report.rows.push(measured);
+    let earlier = options.with.as_deref().map(load).transpose()?;
+    let completed = |report: &Report| earlier.as_ref().map_or(Ok(report.clone()), |earlier| complete(report, earlier));
+    let mut shown = completed(&report)?;
+    print!("{}", shown.heading());
+    let mut show = |report: &Report| {
+        let report = completed(report)?;
+        print_lines(&report, &shown);
+        shown = report;
         // A run that is cut short still leaves its rows.
-        save(options, &report)?;
+        save(options, &shown)
+    };
+    for row in rows {
+        let cells = measure(options, &row.name, &mut contenders);
+        report.rows.push(Measured { name: row.name.clone(), target: row.target, cells });
+        show(&report)?;
     }
-    Ok(report)
+    // The workers hold memory on the devices.
+    drop(contenders);
+
+    // The programs start in other folders.
+    let is_path = options.python.components().count() > 1;
+    let python = if is_path { std::path::absolute(&options.python)? } else { options.python.clone() };
+    let steady = Duration::from_millis(options.steady);
+    let settings = programs::Settings { small: options.small, python, steady, limit: limit(600) };
+    programs::measure(workloads, &devices, &settings, |row| {
+        report.programs.push(row);
+        show(&report)
+    })?;
+    Ok(shown)
 }
 
 fn choose_platforms(wanted: &[String], all: &[Platform]) -> Result<Vec<Platform>> {
@@ -185,9 +236,8 @@ fn measure(options: &Options, row: &str, contenders: &mut [Contender]) -> Vec<Ce
 }
 
 fn cell(Progress { started, mut samples, outcome }: Progress) -> Cell {
-    samples.sort_by(f64::total_cmp);
-    match (outcome, started.zip(samples.get(samples.len() / 2))) {
-        (Some(Outcome::Passed), Some(((kind, first), &steady))) => Cell::Value { kind, first, steady },
+    match (outcome, started.zip(median(&mut samples))) {
+        (Some(Outcome::Passed), Some(((kind, first), steady))) => Cell::Value { kind, first, steady },
         (Some(Outcome::Skipped(reason)), _) => Cell::Skipped(reason),
         (Some(Outcome::Failed(message)), _) => Cell::Failed(message),
         _ => Cell::Failed("the row has to measure exactly once".into()),

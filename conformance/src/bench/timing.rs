@@ -129,6 +129,11 @@ impl Bench {
     }
 }
 
+pub fn median(samples: &mut [f64]) -> Option<f64> {
+    samples.sort_by(f64::total_cmp);
+    samples.get(samples.len() / 2).copied()
+}
+
 /// How long `work` takes.
 pub fn seconds(work: impl FnOnce() -> Result) -> Result<f64> {
     let start = Instant::now();

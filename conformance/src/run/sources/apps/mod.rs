@@ -11,6 +11,7 @@ use std::path::Path;
 use std::process::Command;
 
 use super::Test;
+use crate::outside::{HASHCAT_ON_OPENCL, command_at_home};
 use crate::run::results::Status;
 use crate::run::trial::{Trial, Verdict};
 
@@ -82,9 +83,8 @@ pub fn tests(interpreter: &Path) -> Vec<Test> {
 
 /// A command that keeps its files, caches included, in the trial's folder.
 fn command<const N: usize>(trial: &Trial, program: impl AsRef<OsStr>, arguments: [&str; N]) -> Command {
-    let mut command = Command::new(program);
-    command.args(arguments).current_dir(trial.folder);
-    command.envs(["HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, trial.folder)));
+    let mut command = command_at_home(program, trial.folder);
+    command.args(arguments);
     command
 }
 
@@ -112,9 +112,8 @@ fn hashcat(trial: &mut Trial, mode: &str) -> Verdict {
     let hash = example.split_once("\"example_hash\": \"").and_then(|(_, rest)| rest.split('"').next());
     let hash = hash.ok_or_else(|| trial.stop(Status::Fail, "no example hash"))?;
     let device = (trial.subject.overall_index + 1).to_string();
-    let mut crack = command(trial, "hashcat", ["-m", mode, "-a", "3", hash, "hashca?l", "-D", "1,2", "-d", &device]);
-    crack.args(["--backend-ignore-cuda", "--backend-ignore-hip", "--potfile-disable", "--hwmon-disable", &session]);
-    crack.args(trial.arguments);
+    let mut crack = command(trial, "hashcat", ["-m", mode, "-a", "3", hash, "hashca?l", "-d", &device, &session]);
+    crack.args(HASHCAT_ON_OPENCL).args(trial.arguments);
     let output = trial.output(crack)?;
     trial.check(output.contains(&format!("{hash}:hashcat")) && !output.contains("self-test failed"), "not cracked")
 }
