@@ -1,7 +1,7 @@
 //! Links the built-in library, a shard at a time.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use scoria_library::{shard, shard_of};
+use scoria_library::{defines, shard, shard_of};
 
 use crate::error::{Error, Result};
 use crate::intrinsic::Intrinsic;
@@ -12,15 +12,10 @@ use crate::llvm::{Function, Module};
 pub struct Library(FxHashMap<usize, Module>);
 
 impl Library {
-    pub fn defines(&mut self, symbol: &str) -> bool {
-        self.function(symbol).is_some()
-    }
-
     /// Valid until its shard is linked.
     pub fn function(&mut self, symbol: &str) -> Option<Function> {
         let index = shard_of(symbol);
-        let open = || Module::lazily(shard(index)).expect("the embedded library is bitcode");
-        self.0.entry(index).or_insert_with(open).function(symbol).filter(|function| function.is_defined())
+        self.0.entry(index).or_insert_with(|| open(index)).function(symbol).filter(|function| function.is_defined())
     }
 
     /// Defines each built-in that the module calls, and those that they call.
@@ -29,18 +24,22 @@ impl Library {
         loop {
             let wanted = module.functions().into_iter().filter(|&function| is_unresolved(function));
             let wanted: Vec<_> = wanted.map(|function| function.name().to_owned()).collect();
-            let new = wanted.iter().filter(|&name| tried.insert(name.clone()) && self.defines(name));
+            let new = wanted.iter().filter(|&name| tried.insert(name.clone()) && defines(name));
             let mut shards: Vec<_> = new.map(|name| shard_of(name)).collect();
             if shards.is_empty() {
                 return Ok(());
             }
             shards.sort_unstable();
             shards.dedup();
-            for shard in shards.iter().filter_map(|index| self.0.remove(index)) {
-                module.link(shard).map_err(Error::internal)?;
+            for index in shards {
+                module.link(self.0.remove(&index).unwrap_or_else(|| open(index))).map_err(Error::internal)?;
             }
         }
     }
+}
+
+fn open(index: usize) -> Module {
+    Module::lazily(shard(index)).expect("the embedded library is bitcode")
 }
 
 /// Whether a function is used, and has neither a body nor a meaning to the compiler.

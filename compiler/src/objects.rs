@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use scoria_library::base_name;
 
 use crate::error::{Error, Result};
-use crate::library::{Library, is_unresolved};
+use crate::library::is_unresolved;
 use crate::llvm::{Function, Kind, Module, Space, Type, Value};
 
 /// Marks a module that has generic pointers without having asked for them.
@@ -18,19 +18,18 @@ const TWIN: &str = "scoria.twin";
 
 /// Whether a private pointer can pass between this object and another.
 pub fn shares_private_pointers(module: Module) -> bool {
-    let mut library = Library::default();
-    let mut is_shared = |function: Function| {
+    let is_shared = |function: Function| {
         if function.is_defined() {
             !function.0.is_internal() && !function.is_kernel() && !function.name().starts_with("__clang_ocl_kern")
         } else {
-            is_unresolved(function) && !library.defines(function.name())
+            is_unresolved(function) && !scoria_library::defines(function.name())
         }
     };
     let has_private_pointer = |function: &Function| {
         let mut types = function.parameters().into_iter().map(Value::ty).chain([function.result_type()]);
         types.any(|ty| ty.space() == Some(Space::Private))
     };
-    module.functions().into_iter().filter(has_private_pointer).any(&mut is_shared)
+    module.functions().into_iter().filter(has_private_pointer).any(is_shared)
 }
 
 pub fn attach_twin(module: Module, twin: Module) {

@@ -6,6 +6,8 @@
 pub mod contract;
 mod sharding;
 
+use std::cmp::Ordering;
+
 pub use sharding::{SHARD_COUNT, base_name, shard_of};
 
 /// The built-ins that clang does not declare. Every program includes this after `opencl-c-base.h`.
@@ -18,7 +20,25 @@ pub fn shard(index: usize) -> &'static [u8] {
     SHARDS[index]
 }
 
+/// One to a line, in sorted order.
+static SYMBOLS: &str = include_str!(concat!(env!("OUT_DIR"), "/symbols.txt"));
+
 /// Every function that the library defines, in sorted order.
 pub fn symbols() -> impl Iterator<Item = &'static str> {
-    include_str!(concat!(env!("OUT_DIR"), "/symbols.txt")).lines()
+    SYMBOLS.lines()
+}
+
+/// Whether the library defines this function. No shard is opened to find out.
+pub fn defines(symbol: &str) -> bool {
+    let mut lines = SYMBOLS;
+    while !lines.is_empty() {
+        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |end| end + 1);
+        let (middle, later) = lines[start..].split_once('\n').unwrap_or((&lines[start..], ""));
+        match symbol.cmp(middle) {
+            Ordering::Less => lines = &lines[..start],
+            Ordering::Equal => return true,
+            Ordering::Greater => lines = later,
+        }
+    }
+    false
 }

@@ -1,7 +1,7 @@
 //! Which shard holds a symbol. The build script shares this file.
 
-/// Enough for a shard to hold a few dozen functions, whose symbol table takes microseconds to read.
-pub const SHARD_COUNT: usize = 256;
+/// Enough for a shard to hold about a dozen functions. Opening one takes time for each, used or not.
+pub const SHARD_COUNT: usize = 1024;
 
 /// The name of a function as its source spells it: `_Z3sinf` gives `sin`.
 pub fn base_name(symbol: &str) -> &str {
@@ -12,8 +12,8 @@ pub fn base_name(symbol: &str) -> &str {
     demangled.unwrap_or(symbol)
 }
 
-/// The shard that defines `symbol`, if any does. All overloads of a name share one.
+/// The shard that defines `symbol`, if any does.
 pub fn shard_of(symbol: &str) -> usize {
     let fnv1a = |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    (base_name(symbol).bytes().fold(0x811c_9dc5, fnv1a) >> 8) as usize % SHARD_COUNT
+    (symbol.bytes().fold(0x811c_9dc5, fnv1a) >> 8) as usize % SHARD_COUNT
 }

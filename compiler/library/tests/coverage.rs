@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use scoria_interface::Capabilities;
-use scoria_library::{DECLARATIONS, SHARD_COUNT, base_name, shard, shard_of, symbols};
+use scoria_library::{DECLARATIONS, SHARD_COUNT, base_name, defines, shard, shard_of, symbols};
 
 /// What `tool` prints when it is fed `input`, whether or not it then fails.
 fn output_of(tool: &str, arguments: &[&str], input: &[u8]) -> (String, String) {
@@ -96,6 +96,15 @@ fn built_ins_of_opencl_c_3_0_are_defined() {
 #[test]
 fn built_ins_without_generic_pointers_are_defined() {
     assert_all_defined(NAMED_SPACES);
+}
+
+#[test]
+fn symbols_are_found_without_their_shards() {
+    for symbol in symbols() {
+        assert!(defines(symbol), "{symbol} is not found");
+        assert!(!defines(&format!("{symbol}?")), "more than {symbol} is found");
+    }
+    assert!(!defines(""));
 }
 
 #[test]

@@ -29,14 +29,14 @@ pub fn run(program: &mut Program) -> Result<()> {
 }
 
 /// Redirects the calls that fast maths lets approximate, where the library has a quicker form.
-fn prefer_relaxed(program: &mut Program, function: Function) {
+fn prefer_relaxed(program: &Program, function: Function) {
     let mut calls = function.calls();
     calls.retain(|call| call.may_approximate());
     let name = base_name(function.name());
     let Some((_, parameters)) = function.name().split_once(name) else { return };
     let relaxed = format!("__relaxed_{name}");
     let symbol = format!("_Z{}{relaxed}{parameters}", relaxed.len());
-    if !calls.is_empty() && program.library.defines(&symbol) {
+    if !calls.is_empty() && scoria_library::defines(&symbol) {
         let relaxed = program.module.declare(&symbol, function.signature());
         for call in calls {
             call.set_callee(relaxed);

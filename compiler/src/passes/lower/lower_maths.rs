@@ -39,7 +39,7 @@ fn type_name(ty: Type) -> String {
     format!("{}{}", if ty.is_float() { 'f' } else { 'i' }, ty.bits())
 }
 
-fn lower(program: &mut Program, instruction: Value) -> Result<bool> {
+fn lower(program: &Program, instruction: Value) -> Result<bool> {
     use Opcode::*;
     let conversion =
         |name| format!("{name}_{}_{}", type_name(instruction.operand(0).ty()), type_name(instruction.ty()));
@@ -52,7 +52,7 @@ fn lower(program: &mut Program, instruction: Value) -> Result<bool> {
         },
         opcode @ (LLVMFPTrunc | LLVMFPExt | LLVMSIToFP | LLVMUIToFP | LLVMFPToSI | LLVMFPToUI) => {
             let symbol = format!("__scoria_lower_{}", conversion(format!("{opcode:?}")[4..].to_lowercase()));
-            let replaced = program.library.defines(&symbol);
+            let replaced = scoria_library::defines(&symbol);
             if replaced {
                 instruction.replace(call_by_component(
                     instruction,
@@ -65,7 +65,7 @@ fn lower(program: &mut Program, instruction: Value) -> Result<bool> {
         }
         _ => return Ok(false),
     };
-    let mut call = |name: &str, result| {
+    let call = |name: &str, result| {
         let symbol = choose(program, name, operands[0].ty(), instruction)?;
         Ok(call_by_component(instruction, &symbol, result, &operands))
     };
@@ -88,14 +88,14 @@ fn float_intrinsic(call: Value) -> Option<String> {
     (call.arguments().first()?.ty().is_float() && name != "fmuladd").then_some(name)
 }
 
-fn choose(program: &mut Program, name: &str, ty: Type, instruction: Value) -> Result<String> {
+fn choose(program: &Program, name: &str, ty: Type, instruction: Value) -> Result<String> {
     let is_exact = program.module.has_mark(EXACT_DIVIDE_MARK) || instruction.has_metadata(EXACT);
     let is_normal = !may_be_denormal(instruction.operand(0), program.device);
     let forms = [("_fast", instruction.may_approximate()), ("_exact", is_exact), ("_normal", is_normal), ("", true)];
     let symbols = forms.into_iter().filter(|&(_, allowed)| allowed);
     let mut symbols = symbols.map(|(form, _)| format!("__scoria_lower_{name}{form}_{}", type_name(ty)));
     let missing = || Error::program(format!("the operation '{name}' on {} is not part of OpenCL", ty.scalar()));
-    symbols.find(|symbol| program.library.defines(symbol)).ok_or_else(missing)
+    symbols.find(|symbol| scoria_library::defines(symbol)).ok_or_else(missing)
 }
 
 /// Calls a scalar function on each component. Scalar operands go to every call.

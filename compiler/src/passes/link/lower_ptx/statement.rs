@@ -103,7 +103,7 @@ impl<'s, 'p> Statement<'s, 'p> {
         let Operand::Named(name) = operand else { return Ok(None) };
         let Some(name) = name.strip_prefix('%') else { return Ok(None) };
         let name = format!("_register_{}", name.replace('.', "_"));
-        if !self.program.library.defines(&format!("__ptx_{name}")) {
+        if !scoria_library::defines(&format!("__ptx_{name}")) {
             return Ok(None);
         }
         self.call(&name, &[]).map(Some)
