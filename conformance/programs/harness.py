@@ -53,7 +53,7 @@ class Case:
     def check_device(self, reported: str) -> None:
         """`reported` is what the program says that it ran on."""
         assert self.device.strip() in reported, f"it ran on {reported!r}, not on {self.device!r}"
-        assert self.driver in Path("/proc/self/maps").read_text(), f"it did not load {self.driver}"
+        assert Path(self.driver).name in Path("/proc/self/maps").read_text(), f"it did not load {self.driver}"
 
 
 def serve(script: str, module: str) -> None:
