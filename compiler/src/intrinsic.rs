@@ -40,6 +40,8 @@ pub enum Intrinsic {
     MemoryBarrier,
     /// Does nothing, in a place that work-items must reach together.
     Join,
+    /// `(word)`: the lowest that any work-item has which gets here together with this one. It only schedules stages.
+    Least,
     /// `(any local pointer, semantics)`: keeps a sub-group's accesses to this storage on their sides of it.
     Order,
     /// `(value)`: the same floating-point value, which no compiler is to know.
@@ -75,6 +77,7 @@ const NAMES: &[(&str, Intrinsic)] = &[
     ("scoria.control_barrier", Intrinsic::ControlBarrier),
     ("scoria.memory_barrier", Intrinsic::MemoryBarrier),
     ("scoria.join", Intrinsic::Join),
+    ("scoria.least", Intrinsic::Least),
     ("scoria.order", Intrinsic::Order),
     ("scoria.opaque", Intrinsic::Opaque),
     ("scoria.rough", Intrinsic::Rough),
@@ -115,7 +118,7 @@ impl Intrinsic {
     /// Whether the result depends on the arguments alone, and computing it early or twice does no harm.
     pub fn is_pure(self) -> bool {
         use Intrinsic::*;
-        !matches!(self, ImageRead | ImageWrite | ImageSample | Atomic) && !self.is_collective()
+        !matches!(self, ImageRead | ImageWrite | ImageSample | Atomic | Least) && !self.is_collective()
     }
 
     /// Whether it matters which work-items reach it together.

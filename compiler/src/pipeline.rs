@@ -25,10 +25,12 @@ pub const PASSES: &[(&str, Pass)] = passes![
     link::keep_exits,
     link::link_library,
     link::loop_tail_calls,
-    link::share_calls,
     link::hold_loads,
+    link::share_calls,
     link::inline,
-    // One function for each kernel.
+    link::fit_routines,
+    link::copy_pointees,
+    // One function for each kernel, and for each routine of a large one.
     prepare::finish_ptx,
     prepare::fold_denormal_tests,
     prepare::pin_rounding,
@@ -62,6 +64,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     lower::lower_division,
     lower::split_rotations,
     lower::lower_integers,
+    lower::merge_routines,
     lower::lower_generic,
     lower::expand_atomics,
     place::find_effects,

@@ -21,11 +21,13 @@ pub struct Program<'a> {
     pub output: Executable,
 }
 
-/// A function without arguments or calls that becomes one shader.
+/// A function without arguments that becomes one shader, or until `merge_routines` one that such a function calls.
 pub struct Entry {
     pub function: Function,
     pub kernel: Kernel,
     pub is_initialiser: bool,
+    /// For a routine: the function of its kernel's entry.
+    pub routine_of: Option<Function>,
     /// Arguments that are read in place, each as a constant global, with its index.
     pub in_place: Vec<(Global, u32)>,
     /// Whether work-items may reach each other's local memory between two barriers.
@@ -45,8 +47,19 @@ pub enum Merge {
 pub type Layout = FxHashMap<Global, (SegmentId, u64)>;
 
 impl Entry {
+    /// Work on a float's bits must stay integer work, because floating-point instructions may flush denormals.
+    pub const ATTRIBUTES: &'static [&'static str] = &["convergent", "nounwind", "norecurse", "noimplicitfloat"];
+
     pub fn new(function: Function, kernel: Kernel) -> Self {
-        Self { function, kernel, is_initialiser: false, in_place: Vec::new(), exchanges: false, blocks: Vec::new() }
+        Self {
+            function,
+            kernel,
+            is_initialiser: false,
+            routine_of: None,
+            in_place: Vec::new(),
+            exchanges: false,
+            blocks: Vec::new(),
+        }
     }
 }
 
@@ -67,6 +80,10 @@ impl<'a> Program<'a> {
 
     pub fn is_entry(&self, function: Function) -> bool {
         function.name().starts_with("entry.") && self.entries.iter().any(|entry| entry.function == function)
+    }
+
+    pub fn has_routines(&self, entry: &Entry) -> bool {
+        self.entries.iter().any(|other| other.routine_of == Some(entry.function))
     }
 
     pub fn sub_group_size(&self, entry: &Entry) -> u32 {

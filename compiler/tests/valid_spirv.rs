@@ -131,7 +131,7 @@ fn refusals_name_their_cause() {
         ("kernel void k(global int *p) { int a[1 << 26]; a[p[0]] = 1; *p = a[p[1]]; }".into(), "MiB of private memory"),
         (
             format!(
-                "int f0(int x) {{ barrier(0); return x; }}\n{doubling} kernel void k(global int *p) {{ *p = f39(*p); }}"
+                "int f0(int x) {{ return sub_group_clustered_reduce_add(x, x); }}\n{doubling} kernel void k(global int *p) {{ *p = f39(*p); }}"
             ),
             "when inlined",
         ),

@@ -142,6 +142,8 @@ pub(crate) const GPU_TUNING: Tuning = Tuning {
         unrolls_freely: true,
         // Larger kernels are not bound by their accesses, and would spill registers.
         coarsened_instructions: 4000,
+        inlined_instructions: 20_000,
+        frame_bytes_in_registers: 128,
         overlaps_loads: true,
     },
     // Sleeping costs a waiter some 30 µs, which matters little after this long.
@@ -160,7 +162,13 @@ pub(crate) const GPU_TUNING: Tuning = Tuning {
 
 const CPU_TUNING: Tuning = Tuning {
     // Each memory access compiles at great length, and nothing is gained from having several in flight.
-    compiler: CompilerTuning { unrolls_freely: false, coarsened_instructions: 1000, overlaps_loads: false },
+    compiler: CompilerTuning {
+        unrolls_freely: false,
+        coarsened_instructions: 1000,
+        inlined_instructions: 20_000,
+        frame_bytes_in_registers: u32::MAX,
+        overlaps_loads: false,
+    },
     // Polling takes a core from the kernel.
     poll_time: Duration::from_micros(100),
     busy_poll_time: Duration::ZERO,

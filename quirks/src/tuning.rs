@@ -33,6 +33,10 @@ pub struct CompilerTuning {
     pub unrolls_freely: bool,
     /// The most instructions that coarsening may leave in a kernel.
     pub coarsened_instructions: usize,
+    /// The most instructions that a kernel may have before it shares functions rather than inlining them.
+    pub inlined_instructions: u32,
+    /// The frames of a kernel's routines are kept out of registers if together they are larger than this.
+    pub frame_bytes_in_registers: u32,
     /// Whether a work-item of an asynchronous copy starts several loads before it stores the first.
     pub overlaps_loads: bool,
 }

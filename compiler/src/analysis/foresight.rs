@@ -4,6 +4,7 @@
 use rustc_hash::FxHashSet;
 use scoria_library::contract::ItemQuery;
 
+use crate::analysis::calls::defined_callee;
 use crate::analysis::origins::{Origin, Origins};
 use crate::intrinsic::{Intrinsic, named_operand};
 use crate::llvm::Opcode::*;
@@ -19,6 +20,7 @@ pub fn unforeseeable_values(function: Function, knows_group_size: bool) -> FxHas
     let is_source = |instruction: &Value| match Intrinsic::called_by(*instruction) {
         Some(Intrinsic::Item) => !(knows_group_size && asks_for_group_size(*instruction)),
         Some(_) => true,
+        None if defined_callee(*instruction).is_some() => true,
         None => instruction.operands().any(is_variable) || is_long_loop_test(*instruction),
     };
     let mut waiting: Vec<_> = function.instructions().into_iter().filter(is_source).collect();
@@ -32,7 +34,7 @@ pub fn unforeseeable_values(function: Function, knows_group_size: bool) -> FxHas
             waiting.extend(value.block().phis());
         }
         // What is loaded from a private variable is as unforeseeable as anything stored there.
-        if let Some(target) = written_address(value) {
+        for target in written_addresses(value) {
             waiting.extend(origins.of(target).into_iter().filter_map(|origin| match origin {
                 Origin::Alloca(variable) => Some(variable),
                 _ => None,
@@ -47,7 +49,8 @@ fn asks_for_group_size(call: Value) -> bool {
 }
 
 fn is_variable(operand: Value) -> bool {
-    operand.as_global().is_some_and(|global| global.space() != Space::Constant || global.initialiser().is_none())
+    operand.is_parameter()
+        || operand.as_global().is_some_and(|global| global.space() != Space::Constant || global.initialiser().is_none())
 }
 
 fn is_long_loop_test(branch: Value) -> bool {
@@ -56,9 +59,13 @@ fn is_long_loop_test(branch: Value) -> bool {
     test.is_some_and(|test| test.is(LLVMICmp) && test.operands().any(is_large))
 }
 
-fn written_address(instruction: Value) -> Option<Value> {
-    if instruction.is(LLVMStore) {
-        return instruction.address();
+fn written_addresses(instruction: Value) -> Vec<Value> {
+    match instruction.callee() {
+        None if instruction.is(LLVMStore) => vec![instruction.operand(1)],
+        Some(callee) if callee.name().starts_with("llvm.mem") => vec![instruction.operand(0)],
+        Some(callee) if callee.is_defined() => {
+            instruction.arguments().into_iter().filter(|it| it.ty().space().is_some()).collect()
+        }
+        _ => Vec::new(),
     }
-    instruction.callee().filter(|callee| callee.name().starts_with("llvm.mem")).map(|_| instruction.operand(0))
 }

@@ -1,6 +1,7 @@
 //! What passes find out about a function. Nothing here changes it.
 
 pub mod atomics;
+pub mod calls;
 pub mod denormals;
 pub mod foresight;
 pub mod graph;
@@ -8,6 +9,7 @@ pub mod grouping;
 pub mod indexing;
 pub mod origins;
 pub mod overlap;
+pub mod pointees;
 pub mod sizes;
 pub mod sums;
 pub mod variation;

@@ -1,6 +1,6 @@
 //! Measures functions as they will be once inlined, and refuses those that cannot be.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_library::base_name;
 
 use crate::error::{Error, Result};
@@ -8,21 +8,30 @@ use crate::llvm::{Function, Opcode, Value};
 
 /// How many instructions functions have once all their calls are inlined. `None` marks those being measured.
 #[derive(Default)]
-pub struct Sizes(FxHashMap<Function, Option<u64>>);
+pub struct Sizes {
+    known: FxHashMap<Function, Option<u64>>,
+    not_inlined: FxHashSet<Function>,
+}
 
 impl Sizes {
+    /// A call of one of these counts as one instruction.
+    pub fn apart_from(functions: impl Iterator<Item = Function>) -> Self {
+        Self { not_inlined: functions.collect(), ..Self::default() }
+    }
+
     pub fn of(&mut self, function: Function) -> Result<u64> {
         let name = base_name(function.name());
-        if let Some(known) = self.0.get(&function) {
+        if let Some(known) = self.known.get(&function) {
             let rule = "OpenCL does not allow that, and only a call whose result is returned at once can become a loop";
             return known.ok_or_else(|| Error::program(format!("'{name}' is recursive: {rule}")));
         }
-        self.0.insert(function, None);
+        self.known.insert(function, None);
         let mut size = 0u64;
         for instruction in function.instructions() {
-            size = size.saturating_add(defined_callee(instruction)?.map_or(Ok(1), |callee| self.of(callee))?);
+            let inlined = defined_callee(instruction)?.filter(|callee| !self.not_inlined.contains(callee));
+            size = size.saturating_add(inlined.map_or(Ok(1), |callee| self.of(callee))?);
         }
-        self.0.insert(function, Some(size));
+        self.known.insert(function, Some(size));
         Ok(size)
     }
 }

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::calls::defined_callee;
 use super::graph::Graph;
 use crate::intrinsic::{Builtin, Intrinsic};
 use crate::llvm::{Opcode, Space, Value};
@@ -43,6 +44,8 @@ impl Variations {
     pub fn find(graph: &Graph) -> Self {
         let instructions = graph.blocks.iter().flat_map(|block| block.instructions());
         let mut waiting: Vec<_> = instructions.map(|it| (it, own_causes(graph, it))).collect();
+        let parameters = graph.blocks[0].function().parameters();
+        waiting.extend(parameters.into_iter().map(|parameter| (parameter, Variation::OWN)));
         let mut found = FxHashMap::<_, Variation>::default();
         while let Some((value, causes)) = waiting.pop() {
             let known = found.entry(value).or_default();
@@ -69,6 +72,7 @@ fn own_causes(graph: &Graph, instruction: Value) -> Variation {
     match (Builtin::read_by(instruction), Intrinsic::called_by(instruction)) {
         (Some((Builtin::GlobalId | Builtin::LocalId, axis)), _) => Variation::axis(axis),
         (Some((Builtin::SubGroupId | Builtin::SubGroupLocalId, _)), _) => Variation::OWN,
+        _ if defined_callee(instruction).is_some() => Variation::OWN,
         (_, Some(Intrinsic::GroupOp)) => Variation::OWN,
         (_, Some(Intrinsic::ImageRead | Intrinsic::ImageSample)) => Variation::MEMORY,
         _ if instruction.is(Opcode::LLVMPHI) && graph.loops.headed_by(graph.block_of(instruction)).is_none() => {

@@ -18,6 +18,12 @@ impl Emitter<'_> {
         }
         match Intrinsic::called_by(call) {
             Some(Intrinsic::Join) => Ok(Vec::new()),
+            Some(Intrinsic::Least) => {
+                self.out.require(Capability::GroupNonUniformArithmetic);
+                let (scope, word) = (self.out.u32(Scope::Subgroup as u32), self.part(call.operand(0)));
+                let operands = [scope, GroupOperation::Reduce as u32, word.id];
+                Ok(vec![self.out.scalar(Op::GroupNonUniformUMin, word.ty, &operands)])
+            }
             Some(Intrinsic::Order) => {
                 let scope =
                     if self.device.has(Quirks::HEEDS_SUB_GROUP_FENCES) { Scope::Subgroup } else { Scope::Workgroup };

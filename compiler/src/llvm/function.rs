@@ -87,6 +87,11 @@ impl Function {
         Block(ffi!(LLVMInsertBasicBlockInContext(context(), self.entry().0, c"".as_ptr())))
     }
 
+    /// Adds a function with the same body to the module.
+    pub fn copy(self) -> Self {
+        Self(Value(ffi!(shim::scoria_clone_function(self.0.0))))
+    }
+
     pub fn erase(self) {
         ffi!(LLVMDeleteFunction(self.0.0));
     }
@@ -114,6 +119,10 @@ impl Function {
     pub fn limit_to_argument_memory(self) {
         let attribute = ffi!(LLVMCreateEnumAttribute(context(), attribute_kind("memory"), 0b11));
         ffi!(LLVMAddAttributeAtIndex(self.0.0, Self::ITSELF, attribute));
+    }
+
+    pub fn has_attribute(self, name: &str) -> bool {
+        !ffi!(LLVMGetEnumAttributeAtIndex(self.0.0, Self::ITSELF, attribute_kind(name))).is_null()
     }
 
     pub fn remove_attribute(self, owner: u32, name: &str) {

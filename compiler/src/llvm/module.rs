@@ -217,6 +217,10 @@ impl Value {
         ffi!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMInternalLinkage));
     }
 
+    pub fn make_external(self) {
+        ffi!(LLVMSetLinkage(self.0, LLVMLinkage::LLVMExternalLinkage));
+    }
+
     pub fn is_internal(self) -> bool {
         ffi!(LLVMGetLinkage(self.0)) == LLVMLinkage::LLVMInternalLinkage
     }

@@ -65,6 +65,7 @@ unsafe extern "C" {
         state: *mut c_void,
         term: extern "C" fn(*mut c_void, LLVMValueRef, i64),
     ) -> i64;
+    pub fn scoria_clone_function(function: LLVMValueRef) -> LLVMValueRef;
     pub fn scoria_constant_word(constant: LLVMValueRef, index: u32) -> u64;
     pub fn scoria_raw_data(constant: LLVMValueRef, size: *mut usize) -> *const c_char;
 }

@@ -81,6 +81,10 @@ impl Value {
         self.value_kind() == LLVMValueKind::LLVMInstructionValueKind
     }
 
+    pub fn is_parameter(self) -> bool {
+        self.value_kind() == LLVMValueKind::LLVMArgumentValueKind
+    }
+
     pub fn as_function(self) -> Option<Function> {
         (self.value_kind() == LLVMValueKind::LLVMFunctionValueKind).then_some(Function(self))
     }

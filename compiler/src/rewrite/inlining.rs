@@ -2,12 +2,24 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::analysis::calls::defined_callee;
 use crate::intrinsic::Intrinsic;
 use crate::llvm::Function;
 use crate::program::Program;
 
-/// Inlines, running the function passes `clean_up` on each function before it is copied, and on the entries.
+/// What brings the program's own functions down to their true size.
+pub const CLEAN_UP: &str = "sroa,early-cse,simplifycfg,instsimplify";
+
+/// Inlines all but routines, running the function passes `clean_up` on each function before it is copied, and on the
+/// entries.
 pub fn inline_all(program: &Program, clean_up: &str) {
+    let entries: Vec<_> = program.entries.iter().map(|entry| entry.function).collect();
+    let kept: FxHashSet<_> = entries.iter().copied().collect();
+    inline_some(program, &entries, clean_up, &|function| !kept.contains(&function));
+}
+
+/// The same for the functions that are wanted, in all that `roots` reach.
+pub fn inline_some(program: &Program, roots: &[Function], clean_up: &str, is_wanted: &dyn Fn(Function) -> bool) {
     for function in program.module.functions() {
         if let Some(intrinsic) = Intrinsic::of(function) {
             intrinsic.describe(function);
@@ -16,7 +28,7 @@ pub fn inline_all(program: &Program, clean_up: &str) {
         } else {
             function.0.make_internal();
             function.remove_attribute(Function::ITSELF, "minsize");
-            demand_inlining(function);
+            remove_constraints(function);
         }
         function.use_c_convention();
         for call in function.calls() {
@@ -25,35 +37,46 @@ pub fn inline_all(program: &Program, clean_up: &str) {
             call.remove_call_attribute(Function::ITSELF, "convergent");
         }
     }
-    let mut done = FxHashSet::default();
-    for entry in &program.entries {
-        inline_into(entry.function, clean_up, &mut done);
+    let mut inliner = Inliner { clean_up, is_wanted, done: FxHashSet::default() };
+    for &root in roots {
+        inliner.inline_into(root);
     }
     program.module.run_passes("globaldce");
 }
 
-/// LLVM's inliner takes a block's calls first to last, and moves the rest of the block for each.
-fn inline_into(function: Function, clean_up: &str, done: &mut FxHashSet<Function>) {
-    if !done.insert(function) {
-        return;
-    }
-    for call in function.instructions().into_iter().rev() {
-        if let Some(callee) = call.callee().filter(|callee| callee.is_defined()) {
-            inline_into(callee, clean_up, done);
-            if call.inline_call() && !callee.0.is_used() {
-                done.remove(&callee);
+struct Inliner<'a> {
+    clean_up: &'a str,
+    is_wanted: &'a dyn Fn(Function) -> bool,
+    done: FxHashSet<Function>,
+}
+
+impl Inliner<'_> {
+    /// LLVM's inliner takes a block's calls first to last, and moves the rest of the block for each.
+    fn inline_into(&mut self, function: Function) {
+        if !self.done.insert(function) {
+            return;
+        }
+        for call in function.instructions().into_iter().rev() {
+            let Some(callee) = defined_callee(call) else { continue };
+            self.inline_into(callee);
+            if (self.is_wanted)(callee) && call.inline_call() && !callee.0.is_used() {
+                self.done.remove(&callee);
                 callee.erase();
             }
         }
+        function.run_passes(&[self.clean_up]);
     }
-    function.run_passes(&[clean_up]);
 }
 
 /// Makes the next run of LLVM's inliner take every call of this function.
 pub fn demand_inlining(function: Function) {
     function.remove_attribute(Function::ITSELF, "noinline");
-    function.remove_attribute(Function::ITSELF, "optnone");
     function.add_attributes(&["alwaysinline"]);
+    remove_constraints(function);
+}
+
+fn remove_constraints(function: Function) {
+    function.remove_attribute(Function::ITSELF, "optnone");
     // To LLVM, `restrict` also means that no barrier lets another work-item's write be seen.
     for parameter in 1..=function.parameters().len() as u32 {
         function.remove_attribute(parameter, "noalias");

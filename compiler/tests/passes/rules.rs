@@ -44,6 +44,8 @@ const SELECTIVE_PASSES: &[&str] = &[
     "keep_multiply_adds",
     "lower_division",
     "share_calls",
+    "fit_routines",
+    "copy_pointees",
     "fold_denormal_tests",
     "keep_exits",
     "keep_roundings",

@@ -30,16 +30,18 @@ pub enum Feature {
     Gotos,
     Switches,
     Calls,
+    /// More helpers and more calls, of functions that are not inlined.
+    Routines,
     Barriers,
     /// In an element-wise kernel. Others always have them.
     DataBranches,
 }
 
-const FEATURES: [Feature; 19] = {
+const FEATURES: [Feature; 20] = {
     use Feature::*;
     [
         Wide, Narrow, Division, Vectors, Aggregates, Arrays, Global, Local, Private, Constant, Generic, Packed,
-        Pointers, Streams, Atomics, Gotos, Switches, Calls, Barriers,
+        Pointers, Streams, Atomics, Gotos, Switches, Calls, Routines, Barriers,
     ]
 };
 
@@ -108,7 +110,8 @@ pub fn kernel(name: &str, number: u64, generic: bool) -> String {
         unplaced: Vec::new(),
     };
     if writer.has(Feature::Calls) {
-        for index in 0..writer.rng.usize(1..=2) {
+        let most = if writer.has(Feature::Routines) { 4 } else { 2 };
+        for index in 0..writer.rng.usize(1..=most) {
             writer.helper(format!("{name}_f{index}"));
         }
     }
@@ -139,7 +142,8 @@ impl Writer {
     }
 
     fn helper(&mut self, name: String) {
-        let attribute = if self.rng.bool() { "__attribute__((noinline)) " } else { "" };
+        let hint = if self.has(Feature::Routines) { "__attribute__((cold)) " } else { "__attribute__((noinline)) " };
+        let attribute = if self.rng.u8(..4) > 0 { hint } else { "" };
         self.line(0, &format!("{attribute}static ulong {name}(MEMORIES, private uint *shared, uint x, uint y) {{"));
         let digest = self.variables();
         self.budget = self.rng.usize(2..7);

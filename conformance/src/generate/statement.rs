@@ -152,7 +152,7 @@ impl Writer {
             7 if self.in_kernel && self.has(Feature::Atomics) => {
                 format!("atomic_add((global uint *)streams + {}, (uint){value});", self.index(3))
             }
-            8 | 9 if !self.helpers.is_empty() => {
+            choice @ 8..13 if !self.helpers.is_empty() && (choice < 10 || self.has(Feature::Routines)) => {
                 let (helper, other) = (crate::random::pick(&mut self.rng, &self.helpers), self.value(UINT, 0));
                 let [shared, target] = [(); 2].map(|()| self.rng.u8(..4));
                 format!("{{ ulong t = {helper}(g, l, p, c, &v{shared}, {value}, {other}); v{target} += t ^ t >> 32; }}")

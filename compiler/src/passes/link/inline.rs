@@ -1,4 +1,4 @@
-//! Inlines every call into the entries, simplifying each function before its callers copy it.
+//! Inlines every call into the entries, but those of routines, simplifying each function before its callers copy it.
 //!
 //! Vulkan drivers inline everything anyway. Doing it here makes frames static and images constant, and lets
 //! address spaces be inferred.
@@ -9,13 +9,13 @@
 use crate::analysis::sizes::Sizes;
 use crate::error::{Error, Result};
 use crate::program::Program;
-use crate::rewrite::inlining::inline_all;
+use crate::rewrite::inlining::{CLEAN_UP, inline_all};
 
 /// The most instructions that a kernel may have once everything is inlined, before any is optimised away.
 const MAX_INSTRUCTIONS: u64 = 200_000_000;
 
 pub fn run(program: &mut Program) -> Result<()> {
-    let mut sizes = Sizes::default();
+    let mut sizes = Sizes::apart_from(program.entries.iter().map(|entry| entry.function));
     for entry in &program.entries {
         if sizes.of(entry.function)? > MAX_INSTRUCTIONS {
             let name = &entry.kernel.name;
@@ -23,7 +23,7 @@ pub fn run(program: &mut Program) -> Result<()> {
             return Err(Error::program(message));
         }
     }
-    inline_all(program, "sroa,early-cse,simplifycfg,instsimplify");
+    inline_all(program, CLEAN_UP);
     // A block's literal holds its function's address, but calls name the function itself.
     for function in program.module.definitions().into_iter().filter(|&function| !program.is_entry(function)) {
         function.0.replace_uses(function.0.ty().zero());

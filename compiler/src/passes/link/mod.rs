@@ -1,5 +1,7 @@
 //! From the program as it was written to one function for each kernel.
 
+pub mod copy_pointees;
+pub mod fit_routines;
 pub mod flush_denormals;
 pub mod guard_division;
 pub mod hold_loads;

@@ -74,8 +74,7 @@ fn take_constructors(module: Module) -> Vec<Function> {
 fn wrap(program: &Program, kernel: Kernel, is_initialiser: bool) -> Entry {
     let body = program.module.function(&kernel.name).expect("the kernel that was described");
     let function = program.module.declare(&format!("entry.{}", kernel.name), Type::void().function(&[]));
-    // Work on a float's bits must stay integer work, because floating-point instructions may flush denormals.
-    function.add_attributes(&["convergent", "nounwind", "norecurse", "noimplicitfloat"]);
+    function.add_attributes(Entry::ATTRIBUTES);
     let mut reader = Reader { program, body, build: Builder::at_end(function.append_block()), in_place: Vec::new() };
     let arguments: Vec<_> = kernel.arguments.iter().zip(0..).map(|(it, index)| reader.read(it.kind, index)).collect();
     reader.build.call(body, &arguments);

@@ -7,5 +7,6 @@ pub mod lower_division;
 pub mod lower_generic;
 pub mod lower_integers;
 pub mod lower_maths;
+pub mod merge_routines;
 pub mod restore_operations;
 pub mod split_rotations;

@@ -33,7 +33,8 @@ pub fn run(program: &mut Program) -> Result<()> {
         program.module.set_mark("scoria.unrolls_little");
     }
     for entry in &program.entries {
-        limit_growth(entry.function, unrolls_freely);
+        let is_divided = entry.routine_of.is_some() || program.has_routines(entry);
+        limit_growth(entry.function, is_divided, unrolls_freely);
         optimise(program.module, entry.function);
     }
     Ok(())
@@ -101,8 +102,8 @@ fn budget_unrolling(module: Module, function: Function) {
 
 /// Vulkan drivers take far more than linear time over a large kernel, so only its smallest loops are unrolled, whatever
 /// their pragmas ask. Some are tuned to treat the pragmas of every kernel so.
-fn limit_growth(function: Function, unrolls_freely: bool) {
-    let is_large = function.instructions().len() > LARGE_KERNEL_INSTRUCTIONS;
+fn limit_growth(function: Function, is_divided: bool, unrolls_freely: bool) {
+    let is_large = is_divided || function.instructions().len() > LARGE_KERNEL_INSTRUCTIONS;
     if is_large {
         function.add_attributes(&["optsize"]);
     }

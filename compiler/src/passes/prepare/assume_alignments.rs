@@ -11,7 +11,7 @@ use crate::llvm::{Builder, Function};
 use crate::program::Program;
 
 pub fn run(program: &mut Program) -> Result<()> {
-    let (Some(_), [entry]) = (program.facts(), &program.entries[..]) else { return Ok(()) };
+    let (Some(_), [entry, ..]) = (program.facts(), &program.entries[..]) else { return Ok(()) };
     for read in Intrinsic::Parameter.calls(program.module) {
         let Some((Parameter::Argument(index), 0)) = parameter_read_by(read) else { continue };
         let alignment = 1u32 << program.argument_facts(index as usize).zeros;

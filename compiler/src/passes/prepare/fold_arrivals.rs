@@ -19,7 +19,8 @@ pub fn run(program: &mut Program) -> Result<()> {
         |entry: &Entry| entry.kernel.arguments.iter().any(|it| matches!(it.kind, ArgumentKind::Local { .. }));
     for call in Intrinsic::AllArrive.calls(program.module) {
         let entry = program.entries.iter().find(|entry| entry.function.entry() == call.block());
-        let may_meet = !has_local_variables && entry.is_some_and(|entry| !has_local_arguments(entry));
+        let may_meet = !has_local_variables
+            && entry.is_some_and(|entry| entry.routine_of.is_none() && !has_local_arguments(entry));
         call.replace(call.ty().constant(may_meet.into()));
     }
     Ok(())

@@ -32,9 +32,9 @@ const MAX_COOPERATING_LANES: u32 = 4;
 
 pub fn run(program: &mut Program) -> Result<()> {
     let room = program.device.tuning.coarsened_instructions;
-    let (Some(facts), [entry]) = (program.facts(), &mut program.entries[..]) else { return Ok(()) };
+    let (Some(facts), [entry, routines @ ..]) = (program.facts(), &mut program.entries[..]) else { return Ok(()) };
     let (module, function, instructions) = (program.module, entry.function, entry.function.instructions());
-    let is_small = 2 * instructions.len() <= room;
+    let is_small = routines.is_empty() && 2 * instructions.len() <= room;
     if facts.most_lanes > 1 && is_small && instructions.iter().copied().all(allows_lock_step) {
         let within_groups = instructions.iter().copied().any(cooperates);
         module.run_on_functions(&["lower-switch,unreachableblockelim"]);

@@ -1,0 +1,88 @@
+; Past the budget, small functions are inlined and a large one with two calls becomes a routine.
+; Run: --device tuning.inlined_instructions=100
+
+define internal void @four(i32 %a) {
+  %b = add i32 %a, 1
+  %c = add i32 %b, 1
+  %d = add i32 %c, 1
+  ret void
+}
+
+define internal void @sixteen() {
+  call void @four(i32 0)
+  call void @four(i32 0)
+  call void @four(i32 0)
+  call void @four(i32 0)
+  ret void
+}
+
+define internal void @sixty_four() {
+  call void @sixteen()
+  call void @sixteen()
+  call void @sixteen()
+  call void @sixteen()
+  ret void
+}
+
+define internal void @large(ptr addrspace(1) %p) {
+  call void @sixty_four()
+  call void @sixty_four()
+  call void @sixty_four()
+  %v = load <1024 x i32>, ptr addrspace(1) %p
+  %w = mul <1024 x i32> %v, %v
+  store <1024 x i32> %w, ptr addrspace(1) %p
+  ret void
+}
+
+define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) {
+  call void @large(ptr addrspace(1) %p)
+  call void @large(ptr addrspace(1) %q)
+  ret void
+}
+
+; Expected:
+; - define internal void @four(i32 %a) {
+; + define void @entry.k() {
+;   b1:
+; -   %b = add i32 %a, 1
+; -   %c = add i32 %b, 1
+; -   %d = add i32 %c, 1
+; +   %p = call ptr addrspace(1) @scoria.parameter(i64 0, i32 0) ; Argument(0)
+; +   %q = call ptr addrspace(1) @scoria.parameter(i64 256, i32 0) ; Argument(1)
+; +   call void @entry.k.large.1(ptr addrspace(1) %p)
+; +   call void @entry.k.large.1(ptr addrspace(1) %q)
+;     ret void
+;   }
+; - define internal void @sixteen() {
+; - b1:
+; -   call void @four(i32 0)
+; -   call void @four(i32 0)
+; -   call void @four(i32 0)
+; -   call void @four(i32 0)
+; -   ret void
+; - }
+; - define internal void @sixty_four() {
+; + define void @entry.k.large.1(ptr addrspace(1) %p) {
+;   b1:
+; -   call void @sixteen()
+; -   call void @sixteen()
+; -   call void @sixteen()
+; -   call void @sixteen()
+; -   ret void
+; - }
+; - define internal void @large(ptr addrspace(1) %p) {
+; - b1:
+; -   call void @sixty_four()
+; -   call void @sixty_four()
+; -   call void @sixty_four()
+;     %v = load <1024 x i32>, ptr addrspace(1) %p, align 4096
+;   ...
+;   }
+; - define void @entry.k() {
+; - b1:
+; -   %p = call ptr addrspace(1) @scoria.parameter(i64 0, i32 0) ; Argument(0)
+; -   %q = call ptr addrspace(1) @scoria.parameter(i64 256, i32 0) ; Argument(1)
+; -   call void @large(ptr addrspace(1) %p)
+; -   call void @large(ptr addrspace(1) %q)
+; -   ret void
+; - }
