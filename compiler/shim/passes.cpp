@@ -80,7 +80,9 @@ public:
                           !has_mark(*loop, "scoria.past_budget");
     preferences.OptSizeThreshold = 300;
     preferences.Threshold = !has_mark(*loop, "scoria.frees_no_array") && indexes_private_array(*loop) ? 4000 : 300;
-    preferences.Partial = preferences.Runtime = unrolls_freely && !function.hasOptSize() && !has_long_operation(*loop);
+    // Turns that each hold a loop cannot overlap.
+    preferences.Partial = preferences.Runtime =
+        unrolls_freely && loop->isInnermost() && !function.hasOptSize() && !has_long_operation(*loop);
     preferences.AllowExpensiveTripCount = preferences.UpperBound = true;
     preferences.PartialThreshold = 200;
     preferences.MaxCount = 16;
