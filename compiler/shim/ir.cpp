@@ -95,12 +95,6 @@ extern "C" void scoria_expand_constant_expressions(Function *function) {
 // Moves an instruction and those after it to a new block, which the old one branches to.
 extern "C" BasicBlock *scoria_split_block(Instruction *first) { return first->getParent()->splitBasicBlock(first); }
 
-// Replaces a call with a copy of its function's body, and says whether that could be done.
-extern "C" bool scoria_inline_call(CallBase *call) {
-  InlineFunctionInfo found;
-  return InlineFunction(*call, found, true).isSuccess();
-}
-
 // Replaces a division or remainder with a loop of shifts and subtractions.
 extern "C" void scoria_expand_division(BinaryOperator *operation) {
   if (operation->getOpcode() == Instruction::UDiv || operation->getOpcode() == Instruction::SDiv)

@@ -1,7 +1,9 @@
 // Runs LLVM's passes with a description of a GPU. The C API can only take one from a real back end.
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -138,9 +140,12 @@ struct Analyses {
       });
     });
     functions.registerPass([] { return SpaceAlias(); });
-    functions.registerPass([&] {
-      AAManager aliases = builder.buildDefaultAAPipeline();
+    functions.registerPass([] {
+      // The first to know answers, so the quickest come first.
+      AAManager aliases;
       aliases.registerFunctionAnalysis<SpaceAlias>();
+      aliases.registerFunctionAnalysis<ScopedNoAliasAA>();
+      aliases.registerFunctionAnalysis<BasicAA>();
       return aliases;
     });
     builder.registerModuleAnalyses(modules);

@@ -1,5 +1,7 @@
 //! Links the built-in library, a shard at a time.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_library::{defines, shard, shard_of};
 
@@ -20,21 +22,17 @@ impl Library {
 
     /// Defines each built-in that the module calls, and those that they call.
     pub fn link_into(&mut self, module: Module) -> Result<()> {
-        let mut tried = FxHashSet::default();
-        loop {
-            let wanted = module.functions().into_iter().filter(|&function| is_unresolved(function));
-            let wanted: Vec<_> = wanted.map(|function| function.name().to_owned()).collect();
-            let new = wanted.iter().filter(|&name| tried.insert(name.clone()) && defines(name));
-            let mut shards: Vec<_> = new.map(|name| shard_of(name)).collect();
-            if shards.is_empty() {
-                return Ok(());
+        let (mut tried, mut waiting) = (FxHashSet::default(), BTreeSet::new());
+        let next_shard = || {
+            if waiting.is_empty() {
+                let wanted = module.functions().into_iter().filter(|&function| is_unresolved(function));
+                let new = wanted.map(Function::name).filter(|&name| tried.insert(name.to_owned()) && defines(name));
+                waiting.extend(new.map(shard_of));
             }
-            shards.sort_unstable();
-            shards.dedup();
-            for index in shards {
-                module.link(self.0.remove(&index).unwrap_or_else(|| open(index))).map_err(Error::internal)?;
-            }
-        }
+            let index = waiting.pop_first()?;
+            Some(self.0.remove(&index).unwrap_or_else(|| open(index)))
+        };
+        module.link(std::iter::from_fn(next_shard)).map_err(Error::internal)
     }
 }
 

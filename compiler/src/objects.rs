@@ -68,7 +68,7 @@ fn join(modules: Vec<Module>) -> Result<Module> {
     }
     let (&first, others) = modules.split_first().ok_or(Error::malformed("nothing to link"))?;
     for &other in others {
-        first.link(other).map_err(Error::program)?;
+        first.link(std::iter::once(other)).map_err(Error::program)?;
     }
     Ok(first)
 }

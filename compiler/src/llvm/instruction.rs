@@ -73,8 +73,9 @@ impl Value {
         Some((text, constraints))
     }
 
-    /// Replaces a call with a copy of its function's body, and says whether that could be done. What follows the
-    /// call in its block is moved, so a block's calls are best taken last to first.
+    /// Replaces a call with its function's body, and says whether that could be done. What follows the call in its
+    /// block is moved, so a block's calls are best taken last to first. An internal function that is left unused may
+    /// have lost its body, and must be erased.
     pub fn inline_call(self) -> bool {
         ffi!(shim::scoria_inline_call(self.0))
     }

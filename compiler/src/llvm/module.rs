@@ -8,7 +8,6 @@ use llvm_sys::bit_reader::{LLVMGetBitcodeModuleInContext2, LLVMParseBitcodeInCon
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
-use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 use llvm_sys::{LLVMLinkage, LLVMTypeKind};
@@ -67,11 +66,14 @@ impl Module {
         if failed == 0 { Ok(()) } else { Err(message) }
     }
 
-    /// Consumes `other`, which takes this module's target and layout first.
-    pub fn link(self, other: Module) -> Result<(), String> {
-        ffi!(LLVMSetTarget(other.0, LLVMGetTarget(self.0)));
-        ffi!(LLVMSetModuleDataLayout(other.0, self.layout()));
-        reported(ffi!(LLVMLinkModules2(self.0, other.0)))
+    /// Consumes the others, which take this module's target and layout first. Each is linked before the next is asked for.
+    pub fn link(self, mut others: impl Iterator<Item = Module>) -> Result<(), String> {
+        type Others<'a> = &'a mut dyn Iterator<Item = Module>;
+        extern "C" fn next(others: *mut c_void) -> LLVMModuleRef {
+            ffi!(&mut *others.cast::<Others>()).next().map_or(null_mut(), |other| other.0)
+        }
+        let mut others: Others = &mut others;
+        reported((!ffi!(shim::scoria_link_all(self.0, (&raw mut others).cast(), next))).into())
     }
 
     /// Runs a pipeline written as for `opt -passes`.

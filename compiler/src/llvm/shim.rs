@@ -55,6 +55,11 @@ unsafe extern "C" {
     pub fn scoria_inline_call(call: LLVMValueRef) -> bool;
     pub fn scoria_erase_opaque_types(module: LLVMModuleRef);
     pub fn scoria_expand_constant_expressions(function: LLVMValueRef);
+    pub fn scoria_link_all(
+        module: LLVMModuleRef,
+        state: *mut c_void,
+        next: extern "C" fn(*mut c_void) -> LLVMModuleRef,
+    ) -> bool;
     pub fn scoria_split_block(first: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn scoria_expand_division(operation: LLVMValueRef);
     pub fn scoria_flags_always_hold(instruction: LLVMValueRef) -> bool;
