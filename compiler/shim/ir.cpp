@@ -137,3 +137,20 @@ extern "C" const char *scoria_raw_data(const ConstantDataSequential *constant, s
   *size = constant->getRawDataValues().size();
   return constant->getRawDataValues().data();
 }
+
+// Replaces each instruction with a new copy, in order.
+extern "C" void scoria_renew_instructions(Function *function) {
+  std::vector<Instruction *> originals;
+  for (Instruction &original : make_early_inc_range(instructions(function))) {
+    Instruction *copy = original.clone();
+    copy->insertBefore(original.getIterator());
+    copy->takeName(&original);
+    original.replaceAllUsesWith(copy);
+    original.dropAllReferences();
+    original.removeFromParent();
+    originals.push_back(&original);
+  }
+  // Only now, so that no copy takes the place of one.
+  for (Instruction *original : originals)
+    original->deleteValue();
+}

@@ -3,6 +3,7 @@
 use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
 use llvm_sys::prelude::LLVMBasicBlockRef;
+use mimalloc::sys::{mi_heap_delete, mi_heap_get_theap, mi_heap_new, mi_theap_set_default};
 use rustc_hash::FxHashMap;
 
 use super::module::c_string;
@@ -101,6 +102,24 @@ impl Function {
         let passes = passes.join(",").replace("instcombine", "instcombine<no-verify-fixpoint>");
         ffi!(shim::scoria_run_function_passes(self.0.0, c_string(&passes).as_ptr(), timing::watcher()));
         timing::pause();
+    }
+
+    /// Puts the instructions of a function that outgrows the processor's caches side by side in memory, which makes
+    /// every later walk over them several times as quick. No handle to one of them stays valid.
+    pub fn compact(self) {
+        const MANY_INSTRUCTIONS: usize = 10_000;
+        if self.blocks().into_iter().flat_map(Block::instructions).nth(MANY_INSTRUCTIONS).is_none() {
+            return;
+        }
+        // A new heap takes fresh pages, where the usual one would fill the gaps in its old ones.
+        let heap = ffi!(mi_heap_new());
+        if !heap.is_null() {
+            let usual = ffi!(mi_theap_set_default(mi_heap_get_theap(heap)));
+            ffi!(shim::scoria_renew_instructions(self.0.0));
+            ffi!(mi_theap_set_default(usual));
+            // What it holds stays, as part of the usual one.
+            ffi!(mi_heap_delete(heap));
+        }
     }
 
     pub fn expand_constant_expressions(self) {

@@ -60,6 +60,7 @@ unsafe extern "C" {
         state: *mut c_void,
         next: extern "C" fn(*mut c_void) -> LLVMModuleRef,
     ) -> bool;
+    pub fn scoria_renew_instructions(function: LLVMValueRef);
     pub fn scoria_split_block(first: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn scoria_expand_division(operation: LLVMValueRef);
     pub fn scoria_flags_always_hold(instruction: LLVMValueRef) -> bool;

@@ -7,7 +7,7 @@
 use crate::analysis::denormals::may_be_denormal;
 use crate::error::{Error, Result};
 use crate::intrinsic::Intrinsic;
-use crate::llvm::{Builder, Kind, Opcode, Type, Value};
+use crate::llvm::{Builder, Function, Kind, Opcode, Type, Value};
 use crate::marks::{EXACT, EXACT_DIVIDE_MARK};
 use crate::program::Program;
 use crate::rewrite::inlining::inline_all;
@@ -23,6 +23,7 @@ pub fn run(program: &mut Program) -> Result<()> {
             changed |= lower(program, instruction)?;
         }
         if !changed {
+            program.module.definitions().into_iter().for_each(Function::compact);
             return Ok(());
         }
         link(program)?;

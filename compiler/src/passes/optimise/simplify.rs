@@ -7,6 +7,9 @@ use crate::error::Result;
 use crate::program::Program;
 
 pub fn run(program: &mut Program) -> Result<()> {
-    program.module.run_on_functions(&["early-cse,instcombine,simplifycfg"]);
+    for function in program.module.definitions() {
+        function.compact();
+        function.run_passes(&["early-cse,instcombine,simplifycfg"]);
+    }
     Ok(())
 }
