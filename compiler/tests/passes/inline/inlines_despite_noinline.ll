@@ -22,6 +22,6 @@ define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
 ;     %n = call i32 @scoria.parameter(i64 256, i32 0) ; Argument(1)
 ; -   %x = call i32 @twice(i32 %n)
 ; -   store i32 %x, ptr addrspace(1) %p, align 4
-; +   %sum.i = add i32 %n, %n
-; +   store i32 %sum.i, ptr addrspace(1) %p, align 4
+; +   %sum = add i32 %n, %n
+; +   store i32 %sum, ptr addrspace(1) %p, align 4
 ;     ret void
