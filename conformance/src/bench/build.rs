@@ -13,6 +13,12 @@ pub fn register(rows: &mut Rows) {
     for times in [1, 3, 10] {
         rows.add(format!("build/{}-statements", USUAL * times), move |b| generated(b, USUAL * times));
     }
+    // Ten times the source should take about ten times as long.
+    for (name, chain) in [("ifs", IFS), ("cases", CASES), ("loops", LOOPS), ("exp-calls", EXP_CALLS)] {
+        for links in [100, 1000] {
+            rows.add(format!("build/{links}-{name}"), move |b| chained(b, &chain, links));
+        }
+    }
 }
 
 /// Times a build and a launch. Releasing the program is not counted.
@@ -86,4 +92,60 @@ fn generated(b: &Bench, statements: usize) -> Result {
         }
         v.into_iter().fold(0, |all, word| all ^ word)
     })
+}
+
+/// A kernel that repeats one statement, with its number in place of `N`, to work out `x`.
+#[derive(Clone, Copy)]
+struct Chain {
+    opening: &'static str,
+    link: &'static str,
+    closing: &'static str,
+    /// What the link of this number makes of `x`, given the table.
+    step: fn(u32, usize, &[u32]) -> u32,
+}
+
+const IFS: Chain = Chain {
+    opening: "",
+    link: "if (table[N & 255] > x) out[i] = x += x / 2 + N;",
+    closing: "",
+    step: |x, n, table| if table[n & 255] > x { x.wrapping_add(x / 2).wrapping_add(n as u32) } else { x },
+};
+
+const CASES: Chain = Chain {
+    opening: "for (int turn = 0; turn < links; turn++) switch (turn) {",
+    link: "case N: x = x * (2 * N + 3) + table[N & 255]; break;",
+    closing: "}",
+    step: |x, n, table| x.wrapping_mul(2 * n as u32 + 3).wrapping_add(table[n & 255]),
+};
+
+const LOOPS: Chain = Chain {
+    opening: "",
+    link: "for (int j = 0; j < table[N & 255] % 4; j++) x = x * 33 + table[j];",
+    closing: "",
+    step: |x, n, table| {
+        table[..table[n & 255] as usize % 4].iter().fold(x, |x, &it| x.wrapping_mul(33).wrapping_add(it))
+    },
+};
+
+/// The odd powers of e up to the seventh are far from whole numbers, so any accurate `exp` gives the same.
+const EXP_CALLS: Chain = Chain {
+    opening: "",
+    link: "x = x * 33 + N + (uint)exp((float)(x >> 29 | 1));",
+    closing: "",
+    step: |x, n, _| x.wrapping_mul(33).wrapping_add(n as u32 + f64::from(x >> 29 | 1).exp() as u32),
+};
+
+fn chained(b: &Bench, chain: &Chain, links: usize) -> Result {
+    let (table, out) = (b.words(256)?, b.output::<u32>(64)?);
+    let body: Vec<_> = (0..links).map(|number| chain.link.replace('N', &number.to_string())).collect();
+    let source = format!(
+        "kernel void k(global const uint *table, global uint *out, int links) {{
+            uint i = get_global_id(0), x = SALT + i;\n{}\n{}\n{}\nout[i] = x; }}",
+        chain.opening,
+        body.join("\n"),
+        chain.closing
+    );
+    let salt = measure_cold(b, &source, 64.into(), &[&table, &out, &(links as i32)])?;
+    let table: Vec<_> = (0..256).map(|index| table[index]).collect();
+    b.check(&out, |i| (0..links).fold(salt.wrapping_add(i as u32), |x, number| (chain.step)(x, number, &table)))
 }
