@@ -171,9 +171,12 @@ impl<'a> Planner<'a> {
         let graph = self.graph;
         let order = flow::reverse_post_order(&graph.successors);
         let mut at_end = vec![Pending::default(); graph.blocks.len()];
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        let mut is_stale = vec![true; graph.blocks.len()];
+        while order.iter().any(|&block| is_stale[block]) {
             for &block in &order {
+                if !std::mem::take(&mut is_stale[block]) {
+                    continue;
+                }
                 let mut pending = Pending::default();
                 for &from in &graph.predecessors[block] {
                     self.carry(&at_end[from], from, block, &mut pending);
@@ -181,19 +184,24 @@ impl<'a> Planner<'a> {
                 let pending = self.run_through(block, pending);
                 // Only growing ensures an end. What a later fence has cut off is harmless here.
                 let before = at_end[block].reads.len() + at_end[block].writes.len();
-                at_end[block].add(pending);
-                changed |= at_end[block].reads.len() + at_end[block].writes.len() > before;
+                at_end[block].add(&pending);
+                if at_end[block].reads.len() + at_end[block].writes.len() > before {
+                    graph.successors[block].iter().for_each(|&next| is_stale[next] = true);
+                }
             }
         }
     }
 
     fn carry(&self, pending: &Pending, from: usize, to: usize, into: &mut Pending) {
         let loops = &self.graph.loops;
+        if !loops.starts_a_turn(from, to) {
+            return into.add(pending);
+        }
         let turn = |&(access, turned): &Unordered| {
             let is_outer = turned.and_then(|header| loops.headed_by(header)).is_some_and(|it| it.holds(to));
-            (access, if loops.starts_a_turn(from, to) && !is_outer { Some(to) } else { turned })
+            (access, if is_outer { turned } else { Some(to) })
         };
-        into.add(Pending {
+        into.add(&Pending {
             reads: pending.reads.iter().map(turn).collect(),
             writes: pending.writes.iter().map(turn).collect(),
         });
@@ -299,12 +307,13 @@ impl<'a> Planner<'a> {
 }
 
 impl Pending {
-    fn add(&mut self, other: Self) {
-        for (list, more) in [(&mut self.reads, other.reads), (&mut self.writes, other.writes)] {
-            for access in more {
-                if list.len() < MOST_PENDING {
-                    list.insert(access);
-                }
+    fn add(&mut self, other: &Self) {
+        for (list, more) in [(&mut self.reads, &other.reads), (&mut self.writes, &other.writes)] {
+            if list.is_empty() {
+                list.clone_from(more);
+            } else {
+                let new: Vec<_> = more.difference(list).take(MOST_PENDING - list.len()).copied().collect();
+                list.extend(new);
             }
         }
     }
