@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/Error.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/IntegerDivision.h>
@@ -74,6 +75,33 @@ extern "C" void scoria_erase_opaque_types(Module *module) {
       if (isa<AllocaInst, GetElementPtrInst, CallInst>(instruction) || is_opaque(&instruction) ||
           any_of(instruction.operand_values(), is_opaque))
         mapper.remapInstruction(instruction);
+}
+
+// In a lazily loaded module, reads the bodies that `root` can reach and drops the others. Returns whether it could.
+extern "C" bool scoria_read_reachable(Function *root) {
+  Module &module = *root->getParent();
+  SetVector<Constant *> reached;
+  auto reach_operands = [&](User &user) {
+    for (Value *operand : user.operand_values())
+      if (auto *constant = dyn_cast_or_null<Constant>(operand); constant && !isa<ConstantData>(constant))
+        reached.insert(constant);
+  };
+  reached.insert(root);
+  for (size_t next = 0; next < reached.size(); next++) {
+    reach_operands(*reached[next]);
+    if (auto *function = dyn_cast<Function>(reached[next])) {
+      if (errorToBool(function->materialize()))
+        return false;
+      for (Instruction &instruction : instructions(function))
+        reach_operands(instruction);
+    }
+  }
+  for (Function &function : module)
+    if (function.isMaterializable()) {
+      function.deleteBody();
+      function.setComdat(nullptr);
+    }
+  return !errorToBool(module.materializeAll());
 }
 
 // Turns the constant expressions that instructions use into instructions.

@@ -8,6 +8,7 @@ use crate::front_end::{self, Compiled, Source};
 use crate::llvm::Module;
 use crate::marks::EXACT_DIVIDE_MARK;
 use crate::objects;
+use crate::outline;
 use crate::passes::link::flush_denormals;
 use crate::pipeline::{self, Inspection};
 use crate::program::Program;
@@ -26,7 +27,7 @@ pub fn compile(request: &Request, inspection: &Inspection) -> Response {
 
 pub fn blank_response() -> Response {
     let result = Ok(Output { bitcode: Default::default(), executable: None });
-    Response { log: String::new(), files: Vec::new(), repeatable: true, result }
+    Response { log: String::new(), files: Vec::new(), repeatable: true, is_recalled: false, result }
 }
 
 /// The program as IR. The response gets the log, and what that depends on.
@@ -50,6 +51,9 @@ pub fn read(request: &Request, response: &mut Response) -> Result<Module> {
             Module::from_text(&text)
                 .and_then(verified)
                 .map_err(|error| Error::program(format!("bad SPIR-V: {error}")))?
+        }
+        Input::Bitcode(bitcodes) if let (Goal::Kernel { name, .. }, [outlined]) = (&request.goal, &bitcodes[..]) => {
+            return Module::reached_from(outlined, name).map_err(Error::malformed);
         }
         Input::Bitcode(bitcodes) => objects::link(bitcodes, is_object, |it| first_release::upgrade(it, request))?,
     };
@@ -80,12 +84,20 @@ fn verified(module: Module) -> std::result::Result<Module, String> {
 fn build(module: Module, request: &Request, inspection: &Inspection) -> Result<Output> {
     let bitcode = match request.goal {
         Goal::Object => return Ok(Output { bitcode: module.bitcode().into(), executable: None }),
-        Goal::Executable => module.bitcode(),
-        Goal::Variant { .. } => Vec::new(),
+        Goal::Outline => module.bitcode(),
+        Goal::Kernel { .. } | Goal::Executable => Vec::new(),
     };
     inspection.after("front_end", module)?;
     let device = flush_denormals::device_for(module, &request.capabilities);
     let mut program = Program::new(module, &device, &request.goal);
-    pipeline::run(&mut program, pipeline::PASSES, inspection)?;
+    if matches!(request.goal, Goal::Outline) {
+        outline::make(&mut program, inspection)?;
+    } else {
+        pipeline::run(&mut program, pipeline::PASSES, inspection)?;
+    }
+    if program.only.is_some() {
+        // The driver has these from the outline.
+        (program.output.variables, program.output.constants) = Default::default();
+    }
     Ok(Output { bitcode: bitcode.into(), executable: Some(program.output) })
 }

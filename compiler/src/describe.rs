@@ -1,6 +1,6 @@
 //! Reads what the host API reports about a kernel from clang's metadata.
 
-use scoria_interface::{AddressSpace, Argument, ArgumentKind, Code, ImageAccess, ImageShape, Kernel};
+use scoria_interface::{AddressSpace, Argument, ArgumentKind, Code, Demands, ImageAccess, ImageShape, Kernel};
 
 use crate::error::{Error, Result};
 use crate::llvm::{Function, Kind, Module, Space, Value};
@@ -34,6 +34,7 @@ pub fn kernel(module: Module, function: Function) -> Result<Kernel> {
         attributes: attributes(function),
         required_group_size: sizes(function, "reqd_work_group_size"),
         uniform_groups: function.text_attribute("uniform-work-group-size").is_some_and(|value| value != b"false"),
+        demands: Demands::default(),
         code: Code { required_sub_group_size: sub_group_size(function), ..Code::default() },
     })
 }

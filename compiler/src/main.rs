@@ -17,6 +17,7 @@ mod marks;
 mod memory_model;
 mod objects;
 mod offline;
+mod outline;
 mod passes;
 mod pipeline;
 mod program;

@@ -24,6 +24,6 @@ pub const PAST_BUDGET: &str = "scoria.past_budget";
 /// The variable that holds PTX's carry flag, until each kernel has its own.
 pub const CARRY_FLAG: &str = "scoria.carry";
 
-/// Starts the name of each of the program's own constants, and is followed by its number, a dot and the name
-/// that it had.
+/// Starts the name of each of the program's own constants, and is followed by its offset in their segment, a dot
+/// and the name that it had.
 pub const OWN_CONSTANT: &str = "scoria.constant.";

@@ -41,6 +41,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     prepare::check_bounds,
     prepare::lower_work_items,
     prepare::fold_divisors,
+    prepare::fold_arguments,
     prepare::keep_multiply_adds,
     prepare::infer_spaces,
     prepare::release_loads,
@@ -71,10 +72,15 @@ pub const PASSES: &[(&str, Pass)] = passes![
     place::place_local,
     place::place_constants,
     place::place_parameters,
-    place::structure,
     place::find_grouping,
+    place::add_stand_in,
+    place::structure,
     crate::emit,
 ];
+
+/// Those that an outline needs: they place what all kernels share, and find the faults of the text.
+pub const OUTLINE_PASSES: &[(&str, Pass)] =
+    passes![link::wrap_kernels, link::place_variables, link::lower_printf, link::lower_ptx,];
 
 /// Ways to watch the passes, for working on the compiler. They write to standard error.
 #[derive(Default, clap::Args)]
@@ -107,8 +113,8 @@ impl Inspection {
 
     fn check_shaders(&self, output: &Executable) -> Result<()> {
         if self.verify {
-            for code in output.kernels.iter().map(|kernel| &kernel.code).chain(&output.initialisers) {
-                validate(&code.spirv)?;
+            for kernel in output.kernels.iter().chain(&output.initialisers) {
+                validate(&kernel.code.spirv)?;
             }
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! What the passes work on.
 
 use rustc_hash::FxHashMap;
-use scoria_interface::{ArgumentFacts, Capabilities, ConstantPlace, Executable, Facts, Goal, Kernel, SegmentId};
+use scoria_interface::{ArgumentFacts, Capabilities, Executable, Facts, Goal, Kernel, SegmentId};
 
 use crate::address::DATA_LAYOUT;
 use crate::library::Library;
@@ -10,10 +10,9 @@ use crate::llvm::{Block, Function, Global, Module};
 pub struct Program<'a> {
     pub module: Module,
     pub device: &'a Capabilities,
-    /// For a variant: its kernel's name, and what holds for its launches.
-    pub variant: Option<(&'a str, &'a Facts)>,
-    /// For a variant: where the general code has the program's constants.
-    pub general_constants: &'a [ConstantPlace],
+    /// The one kernel to compile, if not all.
+    pub only: Option<&'a str>,
+    facts: Option<&'a Facts>,
     pub entries: Vec<Entry>,
     pub library: Library,
     pub layout: Layout,
@@ -66,16 +65,17 @@ impl Entry {
 impl<'a> Program<'a> {
     pub fn new(module: Module, device: &'a Capabilities, goal: &'a Goal) -> Self {
         module.set_layout(DATA_LAYOUT);
-        let (variant, general_constants) = match goal {
-            Goal::Variant { kernel, facts, constants } => (Some((kernel.as_str(), &**facts)), &constants[..]),
-            Goal::Object | Goal::Executable => (None, &[][..]),
+        let (only, facts) = match goal {
+            Goal::Kernel { name, facts } => (Some(name.as_str()), facts.as_deref()),
+            Goal::Object | Goal::Outline | Goal::Executable => (None, None),
         };
         let (entries, library, layout, output) = Default::default();
-        Self { module, device, variant, general_constants, entries, library, layout, output }
+        Self { module, device, only, facts, entries, library, layout, output }
     }
 
+    /// For a variant: what holds for its launches.
     pub fn facts(&self) -> Option<&'a Facts> {
-        self.variant.map(|(_, facts)| facts)
+        self.facts
     }
 
     pub fn is_entry(&self, function: Function) -> bool {

@@ -34,6 +34,8 @@ ranks! {
     ProgramBuilds,
     /// The specialisation constants of a SPIR-V program.
     SpecConstants,
+    /// Loading what earlier processes used of a kernel.
+    Recalling,
     /// A kernel's arguments.
     KernelSettings,
     /// A command buffer's commands, until it is finalised.
@@ -92,6 +94,10 @@ ranks! {
     Deliveries,
 
     // Work beside an engine's batches.
+    /// Compiling a kernel's general code, and loading it.
+    KernelLoading,
+    /// A run of the compiler that other threads want too.
+    Compiling,
     /// Read by background work that is inside the Vulkan driver, which an exit waits for.
     Background,
     /// Read by the threads that help with a transfer, which its owner waits for.
@@ -136,6 +142,12 @@ ranks! {
     Standby,
     /// The builds that the process has cached in memory.
     BuildCache,
+    /// The runs of the compiler that are under way.
+    RunningBuilds,
+    /// What a program's kernels add to its build log.
+    LateLog,
+    /// What is remembered of a kernel.
+    Habits,
     /// The trace's file.
     Trace,
 }

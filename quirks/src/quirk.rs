@@ -49,7 +49,7 @@ bitflags::bitflags! {
         /// once, which gives `MAP_FAILED` for such a one.
         const HIDES_FAILED_ALLOCATIONS = 1 << 24;
         /// While a second queue for kernels is open and idle, each submission to the first may start to take 35 µs
-        /// longer, and go on so. So only one is opened, unless the settings ask for two.
+        /// longer, and go on so. So the idle one gets an empty batch now and then.
         const SLOWS_BESIDE_IDLE_QUEUE = 1 << 25;
 
         // What Scoria relies on, though Vulkan does not promise it.

@@ -34,7 +34,7 @@ impl Region {
     }
 
     pub fn access(self, writes: bool) -> Access {
-        Access { range: self.address..self.address + self.size, writes }
+        Access::new(self.address..self.address + self.size, writes)
     }
 }
 

@@ -124,6 +124,13 @@ impl Device {
         if has_better { QueueKind::LastCompute } else { QueueKind::Compute }
     }
 
+    /// Gives an empty batch to each queue for kernels that has long had none, where the driver needs that.
+    pub(crate) fn stir_idle_queues(&self) {
+        if self.adapter.quirks.contains(Quirks::SLOWS_BESIDE_IDLE_QUEUE) {
+            self.queues.iter().filter_map(|queue| queue.timeline.get()).for_each(|timeline| timeline.stir());
+        }
+    }
+
     fn queue(&self, kind: QueueKind) -> &Queue {
         match kind {
             QueueKind::Compute => &self.queues[0],
@@ -277,8 +284,7 @@ fn wanted_streams() -> Option<usize> {
 /// How many queues that run kernels are opened.
 fn queue_count(adapter: &Adapter) -> usize {
     let offered = adapter.physical.families[adapter.family as usize].queue_count as usize;
-    let usual = if adapter.quirks.contains(Quirks::SLOWS_BESIDE_IDLE_QUEUE) { 1 } else { MOST_STREAMS };
-    wanted_streams().unwrap_or(usual).min(offered)
+    wanted_streams().unwrap_or(MOST_STREAMS).min(offered)
 }
 
 fn create(adapter: &Adapter) -> Result<ash::Device> {

@@ -7,12 +7,25 @@ use std::ops::Range;
 pub struct Access {
     pub range: Range<u64>,
     pub writes: bool,
+    /// If it writes by nothing but atomic additions whose results it ignores. Such writes commute.
+    pub sums: Option<Summand>,
+}
+
+/// The integers that an access adds to. Sums of different widths carry differently, and so do not commute.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Summand {
+    Word,
+    DoubleWord,
 }
 
 impl Access {
+    pub fn new(range: Range<u64>, writes: bool) -> Self {
+        Self { range, writes, sums: None }
+    }
+
     /// An access that may touch any memory.
     pub fn anywhere(writes: bool) -> Self {
-        Self { range: 0..u64::MAX, writes }
+        Self::new(0..u64::MAX, writes)
     }
 }
 
@@ -49,25 +62,35 @@ impl RangeSet {
 pub struct Footprint {
     reads: RangeSet,
     writes: RangeSet,
+    /// By [`Summand`].
+    sums: [RangeSet; 2],
 }
 
 impl Footprint {
-    /// Whether `access` shares a byte with an earlier one, and either of them writes.
-    pub fn conflicts_with(&self, access: &Access) -> bool {
-        !access.range.is_empty()
-            && (self.writes.overlaps(&access.range) || access.writes && self.reads.overlaps(&access.range))
+    /// Whether `access` shares a byte with an earlier one, and their order matters.
+    pub fn conflicts_with(&self, Access { range, writes, sums }: &Access) -> bool {
+        let other_sums = |kind: Summand| *sums != Some(kind) && self.sums[kind as usize].overlaps(range);
+        !range.is_empty()
+            && (self.writes.overlaps(range)
+                || *writes && self.reads.overlaps(range)
+                || other_sums(Summand::Word)
+                || other_sums(Summand::DoubleWord))
     }
 
     pub fn add(&mut self, access: &Access) {
-        if !access.range.is_empty() {
-            let set = if access.writes { &mut self.writes } else { &mut self.reads };
-            set.insert(&access.range);
-        }
+        let set = match access.sums {
+            _ if access.range.is_empty() => return,
+            Some(kind) => &mut self.sums[kind as usize],
+            None if access.writes => &mut self.writes,
+            None => &mut self.reads,
+        };
+        set.insert(&access.range);
     }
 
     fn clear(&mut self) {
         self.reads.0.clear();
         self.writes.0.clear();
+        self.sums.iter_mut().for_each(|sums| sums.0.clear());
     }
 }
 
@@ -166,7 +189,7 @@ mod tests {
     fn commands() -> impl Strategy<Value = Vec<Command>> {
         let access = prop_oneof![
             30 => (0..200u64, 0..24u64, any::<bool>())
-                .prop_map(|(start, size, writes)| Access { range: start..start + size, writes }),
+                .prop_map(|(start, size, writes)| Access::new(start..start + size, writes)),
             1 => any::<bool>().prop_map(Access::anywhere),
         ];
         let stage = prop_oneof![3 => Just(Stage::Compute), 1 => Just(Stage::Transfer)];
@@ -207,6 +230,19 @@ mod tests {
                 let conflicts = commands[since..index].iter().any(|earlier| clash(earlier, command));
                 prop_assert!(conflicts || command.0 == Stage::Transfer);
                 since = index;
+            }
+        }
+    }
+
+    #[test]
+    fn only_sums_of_one_width_commute() {
+        let sum = |kind| Access { sums: Some(kind), ..Access::new(0..8, true) };
+        let kinds = [sum(Summand::Word), sum(Summand::DoubleWord), Access::new(0..8, false), Access::new(0..8, true)];
+        for (first, earlier) in kinds.iter().enumerate() {
+            let mut footprint = Footprint::default();
+            footprint.add(earlier);
+            for (second, later) in kinds.iter().enumerate() {
+                assert_eq!(footprint.conflicts_with(later), first != second || first == 3);
             }
         }
     }

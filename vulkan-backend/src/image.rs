@@ -121,7 +121,7 @@ impl Image {
     }
 
     pub fn access(&self, writes: bool) -> Access {
-        Access { range: self.identity..self.identity + 1, writes }
+        Access::new(self.identity..self.identity + 1, writes)
     }
 
     /// A box of texels in Vulkan's terms, which keep layers apart from depth.

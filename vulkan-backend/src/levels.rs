@@ -55,7 +55,7 @@ mod tests {
     fn a_command_goes_just_above_its_last_conflict() {
         let mut levels = Levels::default();
         let mut place = |reads: u64, writes: u64| {
-            let accesses = [(reads, false), (writes, true)].map(|(at, writes)| Access { range: at..at + 1, writes });
+            let accesses = [(reads, false), (writes, true)].map(|(at, writes)| Access::new(at..at + 1, writes));
             let index = levels.lowest_for(&accesses);
             levels.enter(index, &accesses);
             index

@@ -39,7 +39,7 @@ pub use commands::{Commands, Texels};
 pub use device::{Device, MOST_STREAMS, QueueKind};
 pub use error::{Error, Result};
 pub use features::Features;
-pub use hazards::{Access, Footprint};
+pub use hazards::{Access, Footprint, Summand};
 pub use image::{Image, ImageDescription, Shape};
 pub use instance::{Rejected, adapters};
 pub use limits::Limits;

@@ -148,6 +148,7 @@ impl Stream {
             self.used.push_back((serial, commands));
         }
         (self.submitted, self.is_fresh) = (serial, true);
+        self.device.stir_idle_queues();
         Ok((serial, stamps))
     }
 }

@@ -24,6 +24,8 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(250);
 const SAFE_AGE: Duration = Duration::from_millis(250);
 /// How many batches' times of submission are kept. An earlier batch counts as old.
 const DATED_BATCHES: u64 = 256;
+/// See [`Timeline::stir`].
+const LONGEST_IDLENESS: Duration = Duration::from_millis(20);
 
 /// How far a stream has come. Any thread may ask.
 pub struct Timeline {
@@ -39,6 +41,8 @@ pub struct Timeline {
     submitted: AtomicU64,
     /// When the latest batches were submitted, in nanoseconds since `made`.
     dates: [AtomicU64; DATED_BATCHES as usize],
+    /// When the queue last got a batch, empty or not.
+    latest_date: AtomicU64,
     made: Instant,
     pulse: Pulse,
 }
@@ -54,9 +58,10 @@ impl Timeline {
         // SAFETY: timeline semaphores are a required feature.
         let semaphore =
             unsafe { device.raw.create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None) }?;
-        let (seen, confirmed, submitted) = Default::default();
+        let (seen, confirmed, submitted, latest_date) = Default::default();
         let (dates, made, pulse) = (std::array::from_fn(|_| 0.into()), Instant::now(), Pulse::new(device, queue));
-        let timeline = Self { device, semaphore, flag_memory, flag, seen, confirmed, submitted, dates, made, pulse };
+        let timeline =
+            Self { device, semaphore, flag_memory, flag, seen, confirmed, submitted, dates, latest_date, made, pulse };
         let timeline = Box::leak(Box::new(timeline));
         device.timelines.write().push(timeline);
         Ok(timeline)
@@ -65,7 +70,19 @@ impl Timeline {
     /// Notes that a batch is about to be submitted.
     pub(crate) fn date(&self, serial: u64) {
         self.submitted.store(serial, Ordering::Release);
-        self.dates[(serial % DATED_BATCHES) as usize].store(self.made.elapsed().as_nanos() as u64, Ordering::Release);
+        let now = self.made.elapsed().as_nanos() as u64;
+        self.dates[(serial % DATED_BATCHES) as usize].store(now, Ordering::Release);
+        self.latest_date.store(now, Ordering::Relaxed);
+    }
+
+    /// Submits an empty batch, if the queue has had none for a while.
+    pub(crate) fn stir(&self) {
+        let now = self.made.elapsed();
+        if now >= Duration::from_nanos(self.latest_date.load(Ordering::Relaxed)) + LONGEST_IDLENESS {
+            self.latest_date.store(now.as_nanos() as u64, Ordering::Relaxed);
+            // A lost device shows at the next wait.
+            let _ = self.pulse.take();
+        }
     }
 
     fn is_old(&self, serial: u64) -> bool {

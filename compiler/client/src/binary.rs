@@ -9,7 +9,7 @@
 //! | 8 | the length of the bitcode, little-endian |
 //! | any | the bitcode |
 //! | 32, optional | a tag for the build of Scoria and the device's capabilities |
-//! | the rest | the executable, in that build's own encoding |
+//! | the rest | the executable's outline, in that build's own encoding |
 
 use scoria_interface::{Bitcode, Capabilities, Executable, decode, encode};
 

@@ -16,13 +16,15 @@ use crate::{DiskCache, Key, background, installation};
 pub const MAX_INPUT_BYTES: usize = 128 << 20;
 const MEMORY_CACHE_BYTES: usize = 8 << 20;
 
+/// The installed compiler, with the user's cache.
+pub(crate) static COMPILER: LazyLock<Compiler> = LazyLock::new(|| {
+    let time_limit = Duration::from_secs(scoria_settings::get().build_seconds.into());
+    let compiler = Compiler::new(installation::compiler_path(), DiskCache::of_user().cloned(), time_limit);
+    Compiler { uses_standby: true, ..compiler }
+});
+
 /// Compiles with the installed compiler and the user's cache. Every failure is a response with a log.
 pub fn compile(request: &Request) -> Response {
-    static COMPILER: LazyLock<Compiler> = LazyLock::new(|| {
-        let time_limit = Duration::from_secs(scoria_settings::get().build_seconds.into());
-        let compiler = Compiler::new(installation::compiler_path(), DiskCache::of_user().cloned(), time_limit);
-        Compiler { uses_standby: true, ..compiler }
-    });
     COMPILER.compile(request)
 }
 
@@ -50,15 +52,22 @@ impl Compiler {
             );
         }
         let encoded = encode(request);
-        let key = Key::new(&[self.build.bytes(), &encoded]);
+        let key = self.key(&encoded);
         if let Some(folder) = &scoria_settings::get().dump_dir {
             dump(request, &folder.join(&key.hex()[..12]));
         }
         self.recall(key).unwrap_or_else(|| self.run(key, &encoded))
     }
 
-    fn recall(&self, key: Key) -> Option<Response> {
-        let current = |bytes: &[u8]| decode::<Response>(bytes).filter(|old| old.files.iter().all(is_unchanged));
+    pub(crate) fn key(&self, request: &[u8]) -> Key {
+        Key::new(&[self.build.bytes(), request])
+    }
+
+    pub(crate) fn recall(&self, key: Key) -> Option<Response> {
+        let current = |bytes: &[u8]| {
+            let old = decode::<Response>(bytes).filter(|old| old.files.iter().all(is_unchanged))?;
+            Some(Response { is_recalled: true, ..old })
+        };
         if let Some(response) = self.memory.load(key).and_then(|bytes| current(&bytes)) {
             return Some(response);
         }
@@ -80,7 +89,7 @@ impl Compiler {
         Ok(process)
     }
 
-    fn run(&self, key: Key, request: &[u8]) -> Response {
+    pub(crate) fn run(&self, key: Key, request: &[u8]) -> Response {
         let mut process = match self.start() {
             Ok(process) => process,
             Err(error) => return failure(Failure::Compiler, format!("cannot run {}: {error}\n", self.path.display())),
@@ -115,7 +124,8 @@ impl Compiler {
 }
 
 fn failure(failure: Failure, message: String) -> Response {
-    Response { log: format!("error: {message}"), files: Vec::new(), repeatable: false, result: Err(failure) }
+    let log = format!("error: {message}");
+    Response { log, files: Vec::new(), repeatable: false, is_recalled: false, result: Err(failure) }
 }
 
 fn input_bytes(input: &Input) -> usize {

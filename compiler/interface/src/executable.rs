@@ -9,13 +9,13 @@ pub struct Executable {
     pub kernels: Vec<Kernel>,
     /// Program-scope and static variables. One copy per program and device.
     pub variables: Segment,
-    /// Constant tables and strings, which kernels never write.
+    /// The program's own constant tables and strings, which kernels never write.
     pub constants: Segment,
-    /// Where the program's own constants lie in that segment.
-    pub constant_places: Vec<ConstantPlace>,
+    /// The constants that this code needs besides, such as the built-in library's.
+    pub tables: Segment,
     /// Kernels without arguments that construct program-scope objects. Each runs once, as one work-item, in this
     /// order and before any other kernel.
-    pub initialisers: Vec<Code>,
+    pub initialisers: Vec<Kernel>,
     /// The arguments of each `printf` call; see [`crate::PRINTF_HEADER_BYTES`].
     pub printf_calls: Vec<Vec<PrintfArgument>>,
 }
@@ -35,15 +35,7 @@ pub struct Segment {
 pub enum SegmentId {
     Variables,
     Constants,
-    /// The constants of a variant that the general code does not have.
-    VariantConstants,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct ConstantPlace {
-    /// The same in every compilation of one program's bitcode.
-    pub number: u32,
-    pub offset: u64,
+    Tables,
 }
 
 /// Asks for the device address of `target` to be added to the 64-bit number at `offset`, which lies within `bytes`.
@@ -62,7 +54,17 @@ pub struct Kernel {
     pub required_group_size: Option<[u32; 3]>,
     /// Whether the group size must divide the global size: OpenCL C 1.x, or `-cl-uniform-work-group-size`.
     pub uniform_groups: bool,
+    pub demands: Demands,
     pub code: Code,
+}
+
+/// What an outline foresees of a kernel's code, without the built-in library's small share.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Demands {
+    pub most_local_bytes: u64,
+    pub most_private_bytes: u64,
+    /// Only compiling the kernel can tell whether it has an error, so the build must do that.
+    pub may_be_refused: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -114,6 +114,8 @@ pub enum Parameter {
     Dimensions,
     /// A zero that the Vulkan driver cannot know while it compiles (4).
     Zero,
+    /// For a [stand-in](Code::stand_in): four words that describe this dispatch's groups. See [`shape_words`].
+    Shape,
     /// The rest are device addresses (8 each).
     Segment(SegmentId),
     PrintfBuffer,
@@ -159,6 +161,15 @@ pub struct Effects {
     pub variables: Usage,
     /// Through pointers that were not traced to any of those, and so may point anywhere.
     pub untraced: Usage,
+    pub sums: Vec<Sum>,
+}
+
+/// An argument through which a kernel does nothing but add to integers, atomically and without using the results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sum {
+    pub argument: u32,
+    /// 32 or 64.
+    pub bits: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -182,6 +193,8 @@ pub struct Facts {
     pub arguments: SmallVec<[ArgumentFacts; 12]>,
     /// How far the compiler may coarsen the kernel, where it sees a gain.
     pub most_lanes: u32,
+    /// Whether the arguments' values become constants everywhere, and not only in divisors.
+    pub folds_values: bool,
 }
 
 impl Facts {
@@ -195,7 +208,7 @@ pub struct ArgumentFacts {
     pub zeros: u8,
     /// This buffer shares no byte with another argument, or neither of the two is written.
     pub distinct: bool,
-    /// The bits of an integer that is among [`Code::divisors`], zero-extended.
+    /// The bits of an integer, zero-extended.
     pub value: Option<u64>,
 }
 
@@ -205,10 +218,19 @@ pub struct ArgumentFacts {
 pub enum SpecId {
     /// Three: the size of the Vulkan workgroup.
     Invocations = 0,
-    /// Three: the size of the OpenCL work-group.
+    /// Three: the size of the OpenCL work-group, or zeros for a stand-in.
     GroupSize = 3,
     /// The size of the local arena.
     LocalBytes = 6,
+}
+
+/// Every Vulkan device allows a workgroup of this size.
+pub const STAND_IN_INVOCATIONS: u32 = 128;
+
+/// [`Parameter::Shape`], for a dispatch of fewer than 2^31 work-items and 2^16 groups on the second axis.
+pub fn shape_words([x, y, z]: [u32; 3], count: [u32; 3]) -> [u32; 4] {
+    let items = [x, y, z].into_iter().chain(count).fold(1, u32::wrapping_mul);
+    [x | y << 16, z | count[1] << 16, count[0], items]
 }
 
 impl Code {
@@ -222,6 +244,13 @@ impl Code {
             _ => group_size,
         };
         [invocations[0], invocations[1], invocations[2], x, y, z, local_bytes.max(1).next_multiple_of(16)]
+    }
+
+    /// The specialisation constants of one pipeline that runs groups of any size, if the code has such a *stand-in*.
+    /// Its invocations lie in a line, and work out their ids by division. The driver rounds the number of workgroups
+    /// up, and the code skips the excess.
+    pub fn stand_in(&self) -> Option<[u32; 7]> {
+        self.uses(Parameter::Shape).then_some([STAND_IN_INVOCATIONS, 1, 1, 0, 0, 0, 16])
     }
 
     /// How many workgroups run this many work-groups.

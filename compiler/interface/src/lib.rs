@@ -11,12 +11,12 @@ mod request;
 
 pub use capabilities::{Capabilities, DenormalInstructions, Denormals, FloatAtomics, Versioned};
 pub use executable::{
-    AddressSpace, Argument, ArgumentKind, ConstantPlace, Executable, ImageAccess, ImageShape, Kernel, PrintfArgument,
+    AddressSpace, Argument, ArgumentKind, Demands, Executable, ImageAccess, ImageShape, Kernel, PrintfArgument,
     PrintfKind, Relocation, Segment, SegmentId,
 };
 pub use launch::{
     Addressing, ArgumentFacts, Coarsening, Code, Descriptor, Effects, Facts, ImageProperty, Overflow,
-    PIPE_HEADER_BYTES, PRINTF_HEADER_BYTES, Parameter, Slot, SpecId, Usage,
+    PIPE_HEADER_BYTES, PRINTF_HEADER_BYTES, Parameter, STAND_IN_INVOCATIONS, Slot, SpecId, Sum, Usage, shape_words,
 };
 pub use options::{Options, Standard};
 pub use request::{Bitcode, Failure, FileRead, Found, Goal, Header, Input, Output, Request, Response, SpecConstant};

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capabilities, ConstantPlace, Executable, Facts, Options};
+use crate::{Capabilities, Executable, Facts, Options};
 
 /// A program as LLVM bitcode, before the built-in library is linked. It does not depend on the build of Scoria.
 pub type Bitcode = serde_bytes::ByteBuf;
@@ -52,11 +52,13 @@ pub struct SpecConstant {
 pub enum Goal {
     /// Bitcode alone: a compiled object or a library.
     Object,
-    /// Bitcode, and the general code of every kernel.
+    /// Bitcode, and an executable whose kernels have their demands but no code yet.
+    Outline,
+    /// An executable of one kernel or initialiser: its general code, or a variant for some facts. The input is an
+    /// outline's bitcode, and the code runs with that outline's variables and constants.
+    Kernel { name: String, facts: Option<Box<Facts>> },
+    /// A whole executable at once, with the general code of every kernel.
     Executable,
-    /// An executable of one kernel, specialised to facts about its launches. It has no bitcode, and runs with the
-    /// general executable's segments, whose `constant_places` are given here. Its `constants` are what it needs besides.
-    Variant { kernel: String, facts: Box<Facts>, constants: Vec<ConstantPlace> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,6 +68,9 @@ pub struct Response {
     pub files: Vec<FileRead>,
     /// False when the source used `__DATE__` or its like, so that the result must not be cached.
     pub repeatable: bool,
+    /// Whether it came from a cache.
+    #[serde(skip)]
+    pub is_recalled: bool,
     pub result: Result<Output, Failure>,
 }
 

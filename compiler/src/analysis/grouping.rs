@@ -24,9 +24,17 @@ fn involves_sub_group(instruction: Value) -> bool {
     }
 }
 
-fn involves_group(instruction: Value) -> bool {
+/// Whether a group's work-items must be one workgroup. Otherwise they need no more than the right ids.
+pub fn cooperates(function: Function) -> bool {
+    function.instructions().into_iter().any(involves_others)
+}
+
+fn involves_others(instruction: Value) -> bool {
     involves_sub_group(instruction)
         || Intrinsic::called_by(instruction) == Some(Intrinsic::ControlBarrier)
-        || Builtin::read_by(instruction).is_some_and(|(builtin, _)| builtin != Builtin::GlobalId)
         || instruction.address().is_some_and(|address| address.ty().space() == Some(Space::Local))
+}
+
+fn involves_group(instruction: Value) -> bool {
+    involves_others(instruction) || Builtin::read_by(instruction).is_some_and(|(it, _)| it != Builtin::GlobalId)
 }

@@ -19,7 +19,7 @@ use crate::error::{Error, Result};
 use crate::llvm::{Function, Module, Opcode, Space, Value};
 
 /// The most private memory of one work-item.
-const MAX_PRIVATE_BYTES: u64 = 16 << 20;
+pub const MAX_PRIVATE_BYTES: u64 = 16 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Array {

@@ -21,6 +21,7 @@ mod parts;
 mod wide;
 mod writer;
 
+pub use arenas::MAX_PRIVATE_BYTES;
 use rustc_hash::FxHashMap;
 use scoria_interface::{Capabilities, Code, Denormals, Kernel};
 use spirv::{Capability, ExecutionMode, LoopControl, Op};
@@ -51,11 +52,8 @@ pub fn run(program: &mut Program) -> Result<()> {
             return Err(Error::program("emit needs structure to have run"));
         }
         let code = Emitter::new(program, &entry).emit(&entry)?;
-        if entry.is_initialiser {
-            program.output.initialisers.push(code);
-        } else {
-            program.output.kernels.push(Kernel { code, ..entry.kernel });
-        }
+        let list = if entry.is_initialiser { &mut program.output.initialisers } else { &mut program.output.kernels };
+        list.push(Kernel { code, ..entry.kernel });
     }
     Ok(())
 }

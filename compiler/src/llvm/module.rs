@@ -45,6 +45,14 @@ impl Module {
         reported(ffi!(LLVMGetBitcodeModuleInContext2(context(), view(bitcode), &mut module))).map(|()| Self(module))
     }
 
+    /// Reads only the bodies of one function and of all that it reaches. The other functions become declarations.
+    pub fn reached_from(bitcode: &[u8], root: &str) -> Result<Self, String> {
+        // The module keeps its buffer.
+        let module = Self::lazily(bitcode.to_vec().leak())?;
+        let root = module.function(root).ok_or(format!("there is no function '{root}'"))?;
+        if ffi!(shim::scoria_read_reachable(root.0.0)) { Ok(module) } else { Err("a function is malformed".into()) }
+    }
+
     pub fn from_text(text: &str) -> Result<Self, String> {
         let (mut module, mut message) = (null_mut(), null_mut());
         let buffer = ffi!(LLVMCreateMemoryBufferWithMemoryRangeCopy(text.as_ptr().cast(), text.len(), c"IR".as_ptr()));

@@ -53,6 +53,7 @@ unsafe extern "C" {
     pub fn scoria_run_passes(module: LLVMModuleRef, pipeline: *const c_char, watch: Option<Watcher>);
     pub fn scoria_run_function_passes(function: LLVMValueRef, pipeline: *const c_char, watch: Option<Watcher>);
     pub fn scoria_inline_call(call: LLVMValueRef) -> bool;
+    pub fn scoria_read_reachable(root: LLVMValueRef) -> bool;
     pub fn scoria_erase_opaque_types(module: LLVMModuleRef);
     pub fn scoria_expand_constant_expressions(function: LLVMValueRef);
     pub fn scoria_link_all(

@@ -11,8 +11,8 @@ use crate::validation::disassemble;
 
 pub fn of(program: &Program) -> Result<String> {
     let output = &program.output;
-    let kernels = output.kernels.iter().map(|kernel| (kernel.name.as_str(), &kernel.code));
-    let shaders: Vec<_> = kernels.chain(output.initialisers.iter().map(|code| ("initialiser", code))).collect();
+    let kernels = output.kernels.iter().chain(&output.initialisers);
+    let shaders: Vec<_> = kernels.map(|kernel| (kernel.name.as_str(), &kernel.code)).collect();
     let mut text = if shaders.is_empty() { annotated(program.module) } else { String::new() };
     for (name, code) in shaders {
         text += &disassemble(&code.spirv)?;
@@ -84,6 +84,9 @@ fn code_records(code: &Code) -> Vec<String> {
     for (index, &usage) in code.effects.arguments.iter().enumerate() {
         records.extend(effect(usage, &format!("argument {index}")));
     }
+    for sum in &code.effects.sums {
+        records.push(format!("only adds to integers of {} bits in argument {}", sum.bits, sum.argument));
+    }
     records.extend(effect(code.effects.variables, "variables"));
     records.extend(effect(code.effects.untraced, "untraced memory"));
     records
@@ -126,9 +129,7 @@ fn entry_records(entry: &Entry) -> Vec<String> {
 fn program_records(output: &Executable) -> Vec<String> {
     let mut records = segment_records("variables", &output.variables);
     records.extend(segment_records("constants", &output.constants));
-    for place in &output.constant_places {
-        records.push(format!("constant {} is at {}", place.number, place.offset));
-    }
+    records.extend(segment_records("tables", &output.tables));
     for (number, arguments) in output.printf_calls.iter().enumerate() {
         let types = arguments.iter().map(|it| format!("{} x {:?} of {} bytes", it.lanes, it.kind, it.bytes));
         records.push(format!("printf {number} takes [{}]", Vec::from_iter(types).join(", ")));

@@ -29,6 +29,7 @@ const LAYERS: &[&str] = &[
     "emit",
     "validation",
     "pipeline",
+    "outline",
     "first_release",
     "compile",
     "offline",

@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-use super::{Device, Kernel, Platform, Queue, check, create};
+use super::{Device, Kernel, Platform, Queue, Range, check, create};
 use crate::{Result, require};
 
 type Handle = *mut c_void;
@@ -48,9 +48,10 @@ impl CommandBuffer {
         }
     }
 
-    /// Records a one-dimensional launch.
-    pub fn launch(&self, kernel: &Kernel, global: usize) -> Result {
-        // SAFETY: that is the function's type, and all that is optional is null.
+    pub fn launch(&self, kernel: &Kernel, range: impl Into<Range>) -> Result {
+        let Range { dimensions, global, local, offset } = range.into();
+        let pointer = |sizes: &Option<[usize; 3]>| sizes.as_ref().map_or(null(), |sizes| sizes.as_ptr());
+        // SAFETY: that is the function's type, the arrays cover three dimensions, and the rest is optional.
         let status = unsafe {
             let launch: Launch = self.platform.function("clCommandNDRangeKernelKHR")?;
             launch(
@@ -58,10 +59,10 @@ impl CommandBuffer {
                 null_mut(),
                 null(),
                 kernel.raw(),
-                1,
-                null(),
-                &global,
-                null(),
+                dimensions,
+                pointer(&offset),
+                global.as_ptr(),
+                pointer(&local),
                 0,
                 null(),
                 null_mut(),

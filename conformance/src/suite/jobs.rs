@@ -76,9 +76,11 @@ fn large(s: &Session) -> Result<usize> {
     Ok((s.device.info::<u32>(CL_DEVICE_MAX_COMPUTE_UNITS)? as usize) << 16)
 }
 
-fn prepare(s: &Session, name: &str, items: usize) -> Result<(Kernel, Mem)> {
+fn prepare(s: &Session, name: &str, items: usize, range: impl Into<Range>) -> Result<(Kernel, Mem)> {
     let (kernel, counts) = (s.context.build(SOURCE, "-cl-std=CL3.0")?.kernel(name)?, s.zeros::<u8>(items)?);
     kernel.set_args(&[&counts, &1u32])?;
+    // Recording a launch compiles it, so that its enqueue will not leave it to another thread.
+    CommandBuffer::new(s.device, &s.queue)?.launch(&kernel, range)?;
     Ok((kernel, counts))
 }
 
@@ -87,7 +89,7 @@ fn check_counts(s: &Session, counts: &Mem, launches: u8) -> Result {
 }
 
 fn launch_large(s: &Session, name: &str, launches: u8) -> Result {
-    let (kernel, counts) = prepare(s, name, large(s)?)?;
+    let (kernel, counts) = prepare(s, name, large(s)?, large(s)?)?;
     (1..=launches).try_for_each(|launched| {
         s.queue.launch(&kernel, large(s)?)?;
         check_counts(s, &counts, launched)
@@ -96,14 +98,15 @@ fn launch_large(s: &Session, name: &str, launches: u8) -> Result {
 
 fn uneven_launch(s: &Session) -> Result {
     let size = [515, large(s)? / 512 + 3];
-    let (kernel, counts) = prepare(s, "looping", size[0] * size[1])?;
-    s.queue.launch(&kernel, Range::new(&size).local(&[16, 8]))?;
+    let range = Range::new(&size).local(&[16, 8]);
+    let (kernel, counts) = prepare(s, "looping", size[0] * size[1], range)?;
+    s.queue.launch(&kernel, range)?;
     check_counts(s, &counts, 1)
 }
 
 /// The last launch has an argument far larger than any that was timed.
 fn growing_argument(s: &Session) -> Result {
-    let (kernel, counts) = prepare(s, "looping", 64)?;
+    let (kernel, counts) = prepare(s, "looping", 64, 64)?;
     for turns in [1u32, 1, 1, 1, 1 << 16] {
         s.queue.run(&kernel, 64, &[&counts, &turns])?;
         s.queue.finish()?;
@@ -112,7 +115,7 @@ fn growing_argument(s: &Session) -> Result {
 }
 
 fn run_command_buffer(s: &Session, items: usize, launches: u8) -> Result {
-    let (kernel, counts) = prepare(s, "looping", items)?;
+    let (kernel, counts) = prepare(s, "looping", items, items)?;
     let buffer = CommandBuffer::new(s.device, &s.queue)?;
     (0..launches).try_for_each(|_| buffer.launch(&kernel, items))?;
     buffer.finalize()?;

@@ -51,9 +51,20 @@ impl Events<'_> {
         kind: u32,
         command: impl Command,
     ) -> Result<()> {
+        self.enqueue_with(queue, kind, blocking, |order| queue.enqueue(order, command))
+    }
+
+    #[inline(always)]
+    pub fn enqueue_with(
+        self,
+        queue: &Handle<Queue>,
+        kind: u32,
+        blocking: bool,
+        enqueue: impl FnOnce(Order) -> Result<Option<Shared<Event>>>,
+    ) -> Result<()> {
         check_context(&self.waits, &queue.context)?;
         let wants_event = self.event.is_wanted();
-        let event = queue.enqueue(Order { kind, waits: &self.waits, wants_event, blocking }, command)?;
+        let event = enqueue(Order { kind, waits: &self.waits, wants_event, blocking })?;
         if wants_event && let Some(event) = event {
             self.event.set(event.retain());
         }

@@ -11,7 +11,7 @@ use super::info::{Info, Query, UNKNOWN_QUERY};
 use crate::base::error::{OrFail, Result, ensure, fail};
 use crate::base::handle::{Handle, Object, Shared};
 use crate::launch::arguments::number;
-use crate::launch::module::Function;
+use crate::launch::module::Module;
 use crate::memory::sampler::Sampler;
 use crate::memory::{Memory, Role};
 use crate::platform::device::Device;
@@ -219,7 +219,7 @@ fn get_argument_info(kernel: &Handle<Kernel>, index: u32, name: u32, query: Quer
 }
 
 /// The kernel as it is on a device, which may be left out if there is only one.
-fn on_device<'a>(kernel: &'a Kernel, device: Option<&Handle<Device>>) -> Result<&'a Function> {
+fn on_device<'a>(kernel: &'a Kernel, device: Option<&Handle<Device>>) -> Result<(&'a Module, usize)> {
     let slot = match (device, &kernel.program.slots[..]) {
         (Some(device), _) => kernel.program.context.slot(device)?,
         (None, &[only]) => only,
@@ -227,20 +227,20 @@ fn on_device<'a>(kernel: &'a Kernel, device: Option<&Handle<Device>>) -> Result<
     };
     let (module, index) =
         kernel.entry(slot).ok().or_fail(cl::CL_INVALID_DEVICE, "the kernel is not built for the device")?;
-    Ok(&module.functions[index])
+    Ok((module, index))
 }
 
 #[entry_point(clGetKernelWorkGroupInfo)]
 fn get_group_info(kernel: &Handle<Kernel>, device: Option<&Handle<Device>>, name: u32, query: Query) -> Result<()> {
-    let function = on_device(kernel, device)?;
-    let required = function.signature.required_group_size;
+    let (module, index) = on_device(kernel, device)?;
+    let required = module.functions[index].signature.required_group_size;
     query.answer(match name {
-        cl::CL_KERNEL_WORK_GROUP_SIZE => Info::size(function.shader.largest_group()),
+        cl::CL_KERNEL_WORK_GROUP_SIZE => Info::size(module.largest_group(index)?),
         cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::each(required.unwrap_or_default(), Info::size),
-        cl::CL_KERNEL_LOCAL_MEM_SIZE => Info::ulong(kernel.local_bytes(function)),
-        cl::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(function.shader.sub_group_size()),
+        cl::CL_KERNEL_LOCAL_MEM_SIZE => Info::ulong(kernel.local_bytes(module.code(index)?.local_bytes.into())),
+        cl::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(module.sub_group_size(index)),
         cl::CL_KERNEL_PRIVATE_MEM_SIZE | cl::CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
-            Info::ulong(function.shader.code.private_bytes.into())
+            Info::ulong(module.code(index)?.private_bytes.into())
         }
         _ => return Err(UNKNOWN_QUERY),
     })
@@ -258,8 +258,9 @@ unsafe fn get_sub_group_info(
     query: Query,
 ) -> Result<()> {
     const WORD: usize = size_of::<usize>();
-    let function = on_device(kernel, device)?;
-    let (size, largest) = (u64::from(function.shader.sub_group_size()), u64::from(function.shader.largest_group()));
+    let (module, index) = on_device(kernel, device)?;
+    let function = &module.functions[index];
+    let (size, largest) = (u64::from(module.sub_group_size(index)), u64::from(module.largest_group(index)?));
     let product = |most_words: usize| {
         let is_valid = input_size.is_multiple_of(WORD) && (1..=most_words).contains(&(input_size / WORD));
         // SAFETY: the caller's promise.
@@ -283,7 +284,7 @@ unsafe fn get_sub_group_info(
         cl::CL_KERNEL_MAX_NUM_SUB_GROUPS => Info::size(largest.div_ceil(size)),
         cl::CL_KERNEL_COMPILE_NUM_SUB_GROUPS => Info::size(0u32),
         cl::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => {
-            Info::size(function.shader.code.required_sub_group_size.unwrap_or(0))
+            Info::size(function.signature.code.required_sub_group_size.unwrap_or(0))
         }
         _ => return Err(UNKNOWN_QUERY),
     };

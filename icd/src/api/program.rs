@@ -269,7 +269,10 @@ fn get_build_info(program: &Handle<Program>, device: &Handle<Device>, name: u32,
     query.answer(match name {
         cl::CL_PROGRAM_BUILD_STATUS => Info::int(build.status),
         cl::CL_PROGRAM_BUILD_OPTIONS => Info::text(&build.options),
-        cl::CL_PROGRAM_BUILD_LOG => Info::text(&build.log),
+        cl::CL_PROGRAM_BUILD_LOG => {
+            let late = build.module.as_ref().and_then(|module| module.late_log());
+            Info::text(build.log.clone() + &late.unwrap_or_default())
+        }
         cl::CL_PROGRAM_BINARY_TYPE => {
             Info::uint(build.product.as_ref().map_or(cl::CL_PROGRAM_BINARY_TYPE_NONE, |product| product.kind as u32))
         }

@@ -22,8 +22,10 @@ const THREAD_BYTES: u64 = STACK_BYTES as u64 + (64 << 20);
 pub static COMMANDS: Workers = Workers::new("scoria-command", 4);
 /// Takes over chains of callbacks.
 static CHAINS: Workers = Workers::new("scoria-callback", 1);
-/// Builds pipelines and variants.
-pub static BUILDS: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-build", (cores() / 2).max(1)));
+/// Compiles the kernels and pipelines that something is waiting for.
+pub static PREPARATIONS: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-build", cores()));
+/// Compiles ahead of need, and builds variants.
+pub static BUILDS: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-build", (cores() * 3 / 4).max(1)));
 /// Helps the thread of a large transfer to copy. More than this gain nothing against the bus.
 pub static COPIES: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-copy", cores().min(12) - 1));
 

@@ -22,6 +22,12 @@ pub trait Command: Send + Sync + 'static {
     /// For traces.
     fn name(&self) -> &str;
 
+    /// Gets ready to be issued, unless that would block and `may_block` is false. Returns whether it is. Only a held
+    /// command is asked, before anything but its name. No lock is held.
+    fn prepare(&self, _may_block: bool) -> Result<bool> {
+        Ok(true)
+    }
+
     /// The memory objects that it uses. Issuing it keeps them alive and tracks their contents.
     fn memories(&self, _visit: &mut dyn FnMut(&Shared<Memory>, Usage)) {}
 

@@ -59,7 +59,7 @@ impl Transfer {
     }
 
     pub fn host_access(&self) -> Access {
-        Access { range: self.host.layout().span(self.extent), writes: self.direction == Direction::ToHost }
+        Access::new(self.host.layout().span(self.extent), self.direction == Direction::ToHost)
     }
 
     /// Does the transfer now, if the host can.

@@ -44,11 +44,11 @@ struct Footprint {
 }
 
 impl Footprint {
-    fn conflicts_with(&self, Access { range, writes }: &Access) -> bool {
+    fn conflicts_with(&self, Access { range, writes, .. }: &Access) -> bool {
         !range.is_empty() && (self.writes.overlaps(range) || *writes && self.reads.overlaps(range))
     }
 
-    fn add(&mut self, Access { range, writes }: &Access) {
+    fn add(&mut self, Access { range, writes, .. }: &Access) {
         if !range.is_empty() {
             let set = if *writes { &mut self.writes } else { &mut self.reads };
             set.insert(range.clone());

@@ -7,7 +7,7 @@ use super::module::Function;
 use crate::base::handle::Shared;
 use crate::memory::Memory;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Arguments {
     /// At [`Function::value_ranges`]. A pointer's value is its offset in its memory, or else its address.
     pub values: SmallVec<[u8; 64]>,
@@ -29,10 +29,10 @@ pub fn number(value: &[u8]) -> u64 {
     value.try_into().map_or_else(|_| value.iter().rfold(0, |high, &low| high << 8 | u64::from(low)), u64::from_le_bytes)
 }
 
-/// Replaces each local argument's size with its offset in the arena, and the size in the upper half. Returns the
-/// arena's size.
-pub fn lay_out_locals(function: &Function, values: &mut [u8]) -> u64 {
-    let mut end = u64::from(function.shader.code.local_bytes);
+/// Replaces each local argument's size with its offset in the arena, and the size in the upper half. The kernel's
+/// own variables take the first bytes. Returns the arena's size.
+pub fn lay_out_locals(function: &Function, own_bytes: u64, values: &mut [u8]) -> u64 {
+    let mut end = own_bytes;
     for (argument, range) in function.signature.arguments.iter().zip(&function.value_ranges) {
         if let ArgumentKind::Local { alignment } = argument.kind {
             let (value, size) = (range.clone(), number(&values[range.clone()]).min(u32::MAX.into()));

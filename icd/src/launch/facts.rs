@@ -1,6 +1,6 @@
 //! What a variant may assume of the launches that it serves.
 
-use scoria_interface::{ArgumentFacts, ArgumentKind, Facts};
+use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts};
 
 use super::Launch;
 use super::arguments::number;
@@ -12,10 +12,10 @@ const LEAST_INVOCATIONS: u64 = 256;
 
 /// Everything that is true of a plain launch.
 pub fn of(launch: &Launch, slot: usize) -> Facts {
-    let function = launch.function();
+    let (function, general) = (launch.function(), launch.general());
     let zeros = |value: u64| value.trailing_zeros().min(4) as u8;
     let anything_is_written = launch.untraced().writes;
-    let is_written = |index: usize| function.usages[index].writes || anything_is_written;
+    let is_written = |index: usize| general.usages[index].writes || anything_is_written;
     let is_wild = |index: usize| launch.arguments.is_wild(function, index);
     let clash = |a: usize, b: usize| {
         if a == b || !(is_written(a) || is_written(b)) {
@@ -33,10 +33,10 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
             distinct: !(0..count).any(|other| clash(index, other)),
             value: None,
         },
-        ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, .. } => {
+        kind @ (ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, size: ..=8 }) => {
             let value = number(launch.value(index));
-            let is_divisor = function.shader.code.divisors.contains(&(index as u32));
-            ArgumentFacts { zeros: zeros(value), distinct: false, value: is_divisor.then_some(value) }
+            let is_integer = matches!(kind, ArgumentKind::Value { .. });
+            ArgumentFacts { zeros: zeros(value), distinct: false, value: is_integer.then_some(value) }
         }
         _ => ArgumentFacts::default(),
     };
@@ -48,7 +48,16 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
         ragged: !launch.range.divides(0),
         arguments: (0..count).map(argument).collect(),
         most_lanes: 1 << items_each.ilog2(),
+        folds_values: true,
     }
+}
+
+/// Without the values of any arguments but those that the code divides by.
+pub fn plain(mut facts: Facts, general: &Code) -> Facts {
+    for (argument, index) in facts.arguments.iter_mut().zip(0..) {
+        argument.value = argument.value.filter(|_| general.divisors.contains(&index));
+    }
+    Facts { folds_values: false, ..facts }
 }
 
 /// Whether `weaker` holds wherever `facts` do.
@@ -78,6 +87,7 @@ pub fn common(a: &Facts, b: &Facts) -> Facts {
         ragged: a.ragged || b.ragged,
         arguments: a.arguments.iter().zip(&b.arguments).map(both).collect(),
         most_lanes: a.most_lanes,
+        folds_values: a.folds_values && b.folds_values,
     }
 }
 
@@ -96,6 +106,7 @@ mod tests {
             ragged,
             arguments: arguments.into(),
             most_lanes: 1,
+            folds_values: false,
         })
     }
 

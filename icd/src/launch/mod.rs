@@ -1,10 +1,15 @@
 //! Executables that are loaded on a device, and launches of their kernels.
 
+pub mod anticipation;
 pub mod arguments;
+pub mod compiled;
 mod facts;
+mod habits;
 pub mod module;
 mod pace;
 mod printf;
+mod segment;
+pub mod unprepared;
 pub mod variants;
 pub mod verify;
 
@@ -15,10 +20,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use opencl_sys as cl;
 use scoria_interface::{Addressing, ArgumentKind, Code, Descriptor, Parameter, SegmentId, Usage};
 use scoria_quirks::Quirks;
-use scoria_vulkan::{Access, AddressMode, Binding, Pipeline, Region};
+use scoria_vulkan::{Access, AddressMode, Binding, Region};
 use smallvec::SmallVec;
 
 use self::arguments::{Arguments, lay_out_locals, number};
+use self::compiled::Compiled;
 use self::module::{Function, Module};
 use self::variants::Variant;
 use crate::base::error::{Result, ensure};
@@ -35,10 +41,11 @@ use crate::engine::work::{Encoder, Route, Routing};
 use crate::memory::Memory;
 use crate::memory::context::Context;
 use crate::shader::grid::{NdRange, Part};
+use crate::shader::pipelines::{Choice, Effort};
 use crate::shader::{grid, private, put};
 
 /// The group sizes that the driver aims for: the second when the first would leave compute units idle.
-pub const LARGE_GROUP: u32 = 256;
+const LARGE_GROUP: u32 = 256;
 const SMALL_GROUP: u32 = 64;
 /// A shorter launch gains too little from waiting for others to run beside it.
 const SHORTEST_NARROW_NANOS: u64 = 20_000;
@@ -50,59 +57,81 @@ pub struct Launch {
     pub range: NdRange,
     pub arena: u32,
     /// With the general pipeline for each.
-    parts: SmallVec<[(Part, Arc<Pipeline>); 1]>,
+    parts: SmallVec<[(Part, Choice); 1]>,
     /// Decided when it is issued, from what is known by then, under its engine's lock. Zero until then.
     steps: AtomicU64,
     untraced: Usage,
     printf: Option<Arc<Printer>>,
 }
 
-/// The group size for a launch that gives none. With `may_split` it need not divide the global size.
-pub fn choose_group(device: &Description, function: &Function, global: [u64; 3], may_split: bool) -> [u32; 3] {
+/// A range that has been checked against the kernel and the device.
+#[derive(Clone, Copy)]
+pub struct Wish {
+    pub range: NdRange,
+    /// Whether the group size is left to the driver, and the range's means nothing.
+    pub is_free: bool,
+}
+
+/// The group size for a launch that gives none and requires none. With `may_split` it need not divide the global size.
+pub fn choose_group(device: &Description, code: &Code, global: [u64; 3], may_split: bool) -> [u32; 3] {
     let limits = &device.adapter.limits;
     let items = global.iter().fold(1u64, |items, &size| items.saturating_mul(size));
     let fills_device = items >= 2 * u64::from(LARGE_GROUP * device.adapter.compute_units);
     let target = if fills_device { LARGE_GROUP } else { SMALL_GROUP };
-    let most = private::most_items(device, &function.shader.code).min(limits.group_invocations.into());
+    let most = private::most_items(device, code).min(limits.group_invocations.into());
     let target = target.min(1 << most.ilog2());
-    match function.signature.required_group_size {
-        Some(required) => required,
-        None if may_split && !function.shader.code.sees_groups => grid::blind_group(global, target, limits.group_size),
-        None => grid::dividing_group(global, target, limits.group_size),
+    if may_split && !code.sees_groups {
+        grid::blind_group(global, target, limits.group_size)
+    } else {
+        grid::dividing_group(global, target, limits.group_size)
     }
 }
 
 impl Launch {
-    /// The range has been checked against the function and the device.
+    /// Gives none if its code or a pipeline cannot be had with this effort.
     // A launch is large, and each call that returns one would copy it.
     #[inline(always)]
     pub fn new(
-        context: &Context,
+        printer: &Arc<Printer>,
         module: &Arc<Module>,
         index: usize,
         mut arguments: Arguments,
-        range: NdRange,
-    ) -> Result<Self> {
+        Wish { mut range, is_free }: Wish,
+        effort: Effort,
+    ) -> Result<Option<Self>> {
         let (function, device) = (&module.functions[index], module.engine.device);
         if device.has(Quirks::COMPILES_AT_FIRST_RUN) {
             process::check_not_exiting()?;
         }
+        let Some(general) = module.general(index, effort)? else { return Ok(None) };
+        let code = &general.shader.code;
+        if is_free {
+            range.group = choose_group(device, code, range.global, true);
+        }
         let limit = device.adapter.limits.shared_memory_bytes;
-        let used = lay_out_locals(function, &mut arguments.values);
+        let used = lay_out_locals(function, code.local_bytes.into(), &mut arguments.values);
         ensure(
             used <= limit.into(),
             cl::CL_OUT_OF_RESOURCES,
             "the kernel needs more local memory than the device has",
         )?;
-        let arena = function.arena(used as u32, limit);
+        let arena = general.arena(used as u32, limit);
         let mut parts = SmallVec::new();
-        for part in range.parts(!function.shader.code.sees_groups) {
-            parts.push((part, function.shader.pipeline(part.group, arena)?));
+        for part in range.parts(!code.sees_groups) {
+            let is_remainder = part.group != range.group;
+            let Some(choice) = general.shader.choose(part.group, arena, is_remainder, effort)? else { return Ok(None) };
+            if choice.is_stand_in && !is_remainder && general.shader.earns_own_pipeline(&part) {
+                anticipation::make_pipeline(module, index, part.group, arena);
+            }
+            parts.push((part, choice));
         }
-        let printf = function.prints.then(|| context.printer.clone());
+        if function.habits.are_behind(general) {
+            habits::remember(module, index);
+        }
+        let printf = general.prints.then(|| printer.clone());
         let steps = AtomicU64::new(0);
-        let mut untraced = function.shader.code.effects.untraced;
-        for (index, usage) in function.usages.iter().enumerate() {
+        let mut untraced = code.effects.untraced;
+        for (index, usage) in general.usages.iter().enumerate() {
             if arguments.is_wild(function, index) {
                 untraced.reads |= usage.reads;
                 untraced.writes |= usage.writes;
@@ -110,7 +139,22 @@ impl Launch {
         }
         let launch = Self { module: module.clone(), index, arguments, range, arena, parts, steps, untraced, printf };
         launch.function().tuner.force(&launch)?;
-        Ok(launch)
+        Ok(Some(launch))
+    }
+
+    /// Like [`Self::new`], however long that takes.
+    pub fn prepared(
+        printer: &Arc<Printer>,
+        module: &Arc<Module>,
+        index: usize,
+        arguments: Arguments,
+        wish: Wish,
+    ) -> Result<Self> {
+        Ok(Self::new(printer, module, index, arguments, wish, Effort::Compile)?.expect("it could be compiled"))
+    }
+
+    pub fn general(&self) -> &Compiled {
+        self.function().loaded().expect("a launch is made from its general code")
     }
 
     pub fn function(&self) -> &Function {
@@ -119,11 +163,11 @@ impl Launch {
 
     /// Whether a variant could serve the launch.
     pub fn is_plain(&self) -> bool {
-        (self.range.divides(0) || !self.function().shader.code.sees_groups)
+        (self.range.divides(0) || !self.general().shader.code.sees_groups)
             && self.range.divides(1)
             && self.range.divides(2)
             && !self.parts.is_empty()
-            && self.is_one_dispatch(&self.function().shader.code)
+            && self.is_one_dispatch(&self.general().shader.code)
             && self.range.offset == [0; 3]
             && self.printf.is_none()
             && self.index < self.module.kernels().len()
@@ -164,7 +208,7 @@ impl Launch {
 
     /// Whether the kernel may write an argument's storage other than through that argument.
     fn is_aliased(&self, index: usize, memory: &Memory) -> bool {
-        let others = self.arguments.memories.iter().zip(&self.function().usages).enumerate();
+        let others = self.arguments.memories.iter().zip(&self.general().usages).enumerate();
         let mut written =
             others.filter(|(other, (_, usage))| *other != index && usage.writes).flat_map(|(_, (memory, _))| memory);
         self.untraced.writes || written.any(|other| Arc::ptr_eq(&other.storage, &memory.storage))
@@ -172,9 +216,9 @@ impl Launch {
 
     /// Gets the images ready. Returns the descriptors, and adds what the kernel touches to `accesses`.
     fn bind(&self, encoder: &mut Encoder, descriptors: &[Descriptor], accesses: &mut Accesses) -> Result<Vec<Binding>> {
-        let function = self.function();
+        let general = self.general();
         let mut images = SmallVec::<[(usize, Binding); 4]>::new();
-        for (index, usage) in function.usages.iter().enumerate() {
+        for (index, usage) in general.usages.iter().enumerate() {
             let Some(memory) = &self.arguments.memories[index] else { continue };
             if let Some(image) = memory.image() {
                 let (binding, access) = image.bind(encoder, memory, usage.writes, self.is_aliased(index, memory))?;
@@ -182,13 +226,17 @@ impl Launch {
                 accesses.push(access);
             } else if usage.reads || usage.writes {
                 let address = memory.address(encoder.slot);
-                accesses.push(Access { range: address..address + memory.size, writes: usage.writes });
+                accesses.push(Access {
+                    range: address..address + memory.size,
+                    writes: usage.writes,
+                    sums: general.sums[index],
+                });
             }
         }
-        let variables = function.shader.code.effects.variables;
+        let variables = general.shader.code.effects.variables;
         for (usage, range) in [(variables, self.module.variables.addresses.clone()), (self.untraced, 0..u64::MAX)] {
             if usage.reads || usage.writes {
-                accesses.push(Access { range, writes: usage.writes });
+                accesses.push(Access::new(range, usage.writes));
             }
         }
         let binding = |descriptor: &Descriptor| match *descriptor {
@@ -229,7 +277,7 @@ impl Launch {
             }
             Parameter::Segment(SegmentId::Variables) => put(bytes, self.module.variables.addresses.start),
             Parameter::Segment(SegmentId::Constants) => put(bytes, self.module.constants.addresses.start),
-            Parameter::Segment(SegmentId::VariantConstants) => put(bytes, addresses.variant_constants),
+            Parameter::Segment(SegmentId::Tables) => put(bytes, addresses.tables),
             Parameter::Zero => put(bytes, 0),
             Parameter::PrintfBuffer => put(bytes, addresses.printf),
             Parameter::Overflow => put(bytes, addresses.overflow),
@@ -248,9 +296,8 @@ impl Launch {
     /// Records a share of the launch with the general code, or all of it with a variant whose facts hold.
     pub fn dispatch(&self, encoder: &mut Encoder, share: Share, variant: Option<&Variant>) -> Result<()> {
         // A variant may have more private memory than the general code.
-        let variant = variant.filter(|it| it.shader.code.overflow.bytes == 0 || self.is_one_dispatch(&it.shader.code));
-        let (shader, constants) = variant
-            .map_or((&self.function().shader, &self.module.constants), |variant| (&variant.shader, &variant.constants));
+        let variant = variant.filter(|it| it.code().overflow.bytes == 0 || self.is_one_dispatch(it.code()));
+        let Compiled { shader, tables, .. } = variant.map_or(self.general(), |variant| &variant.compiled);
         let mut accesses = Accesses::new();
         let bindings = self.bind(encoder, &shader.code.descriptors, &mut accesses)?;
         let printed = self.printf.as_ref().map(|printer| printf::open(encoder, printer)).transpose()?;
@@ -268,31 +315,31 @@ impl Launch {
         }
 
         let [printf, overflow_address] = [output, overflow].map(|region| region.map_or(0, |region| region.address));
-        let addresses = Addresses { variant_constants: constants.addresses.start, printf, overflow: overflow_address };
+        let addresses = Addresses { tables: tables.addresses.start, printf, overflow: overflow_address };
         let (slot, device) = (encoder.slot, encoder.engine.device);
         let supply = |parameter, bytes: &mut [u8]| self.supply(parameter, bytes, slot, &addresses);
-        let mut dispatch = |part: Part, pipeline: &Pipeline| {
-            encoder.commands.bind(pipeline, &bindings)?;
+        let mut dispatch = |part: Part, choice: &Choice| {
+            encoder.commands.bind(&choice.pipeline, &bindings)?;
             let part = part.share(share.step, share.steps);
             if overflow.is_none() {
-                return shader.dispatch(encoder, pipeline, &self.range, part, &supply);
+                return shader.dispatch(encoder, choice, &self.range, part, &supply);
             }
             part.dispatches(private::group_limits(device, &shader.code, &part)).try_for_each(|piece| {
                 // Each waits for the one before it to be done with the private memory.
                 encoder.commands.prepare_dispatches(&accesses, writes_pinned);
-                shader.dispatch(encoder, pipeline, &self.range, piece, &supply)
+                shader.dispatch(encoder, choice, &self.range, piece, &supply)
             })
         };
         match variant {
-            Some(variant) => dispatch(self.range.cover(), &variant.pipeline)?,
-            None => self.parts.iter().try_for_each(|(part, pipeline)| dispatch(*part, pipeline))?,
+            Some(variant) => dispatch(self.range.cover(), &variant.choice)?,
+            None => self.parts.iter().try_for_each(|(part, choice)| dispatch(*part, choice))?,
         }
 
         if !bindings.is_empty() {
             self.write_back_images(encoder)?;
         }
         if let (Some(printer), Some(buffer)) = (&self.printf, printed) {
-            printf::close(encoder, printer, buffer, &self.module);
+            printf::close(encoder, printer, buffer, self);
         }
         Ok(())
     }
@@ -309,7 +356,7 @@ impl Launch {
     }
 
     fn write_back_images(&self, encoder: &mut Encoder) -> Result<()> {
-        for (memory, usage) in self.arguments.memories.iter().zip(&self.function().usages) {
+        for (memory, usage) in self.arguments.memories.iter().zip(&self.general().usages) {
             if usage.writes
                 && let Some(memory) = memory
                 && let Some(image) = memory.image()
@@ -337,7 +384,8 @@ impl Launch {
 pub fn run_initialisers(context: &Context, slot: usize, module: &Arc<Module>) -> Result<()> {
     let engine = module.engine;
     for index in module.kernels().len()..module.functions.len() {
-        let launch = Launch::new(context, module, index, Arguments::default(), NdRange::SINGLE_ITEM)?;
+        let wish = Wish { range: NdRange::SINGLE_ITEM, is_free: false };
+        let launch = Launch::prepared(&context.printer, module, index, Arguments::default(), wish)?;
         if let Some(ticket) =
             engine.issue(&OnDevice { command: &launch, slot }, &Client::default(), Ticket::DONE, None)?
         {
@@ -349,7 +397,7 @@ pub fn run_initialisers(context: &Context, slot: usize, module: &Arc<Module>) ->
 
 /// The addresses that differ from one recording of a launch to the next.
 struct Addresses {
-    variant_constants: u64,
+    tables: u64,
     printf: u64,
     overflow: u64,
 }
@@ -362,10 +410,10 @@ impl Command for Launch {
     }
 
     fn memories(&self, visit: &mut dyn FnMut(&Shared<Memory>, Usage)) {
-        let function = self.function();
+        let general = self.general();
         for (index, memory) in self.arguments.memories.iter().enumerate() {
             if let Some(memory) = memory {
-                let own = function.usages.get(index).copied().unwrap_or_default();
+                let own = general.usages.get(index).copied().unwrap_or_default();
                 let is_reachable = memory.image().is_none();
                 visit(memory, Usage { reads: true, writes: own.writes || self.untraced.writes && is_reachable });
             }

@@ -83,7 +83,7 @@ pub struct Size {
 impl Size {
     pub fn of(launch: &Launch) -> Self {
         let (device, function) = (launch.module.engine.device, launch.function());
-        let spirv = &function.shader.code.spirv;
+        let spirv = &launch.general().shader.code.spirv;
         let has_loops = *function.tuner.pace.has_loops.get_or_init(|| has_loops(spirv));
         let group_items = launch.range.group.iter().product::<u32>();
         let (most_groups, most_items) = (device.tuning().groups_per_unit, device.tuning().items_per_unit);

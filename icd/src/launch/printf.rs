@@ -6,7 +6,7 @@ use std::sync::Arc;
 use scoria_interface::PRINTF_HEADER_BYTES;
 use scoria_vulkan::{self as vulkan, Allocation, Placement, QueueKind, Region};
 
-use super::module::Module;
+use super::Launch;
 use crate::base::error::Result;
 use crate::base::printer::Printer;
 use crate::copy::host;
@@ -84,12 +84,18 @@ pub fn open(encoder: &mut Encoder, printer: &Printer) -> Result<Buffer> {
 }
 
 /// Prints the buffer's contents when the batch has ended.
-pub fn close(encoder: &mut Encoder, printer: &Arc<Printer>, buffer: Buffer, module: &Arc<Module>) {
-    let (printer, module) = (printer.clone(), module.clone());
+pub fn close(encoder: &mut Encoder, printer: &Arc<Printer>, buffer: Buffer, launch: &Launch) {
+    let (printer, module, index) = (printer.clone(), launch.module.clone(), launch.index);
     encoder.batch.on_delivery(move || {
         // SAFETY: the batch has ended.
         let Some(bytes) = (unsafe { buffer.contents(module.engine) }) else { return };
-        let printed = scoria_client::render_printf(&bytes, &module.executable.printf_calls, &module.segments());
+        let Some(general) = module.functions[index].loaded() else { return };
+        let segments = [
+            (module.variables.addresses.start, &module.executable.variables),
+            (module.constants.addresses.start, &module.executable.constants),
+            (general.tables.addresses.start, &general.printed_tables),
+        ];
+        let printed = scoria_client::render_printf(&bytes, &general.printf_calls, &segments);
         if !printed.complete {
             log::info!("printf output was lost: the buffer holds {} bytes", printer.capacity);
         }

@@ -2,27 +2,29 @@
 //!
 //! A few launches are timed, ever more rarely. Once launches that no variant serves have taken long enough, one is
 //! compiled in the background for the facts of the latest. It then takes turns with the best code so far, and replaces
-//! that only if it is no slower. A coarsened variant is followed in this by one with half as many lanes.
+//! that only if it is no slower. A coarsened variant is followed in this by one with half as many lanes. Last, the winner
+//! meets a variant in which the arguments that have kept their values are constants. Later processes start with the
+//! winners.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use opencl_sys as cl;
-use scoria_interface::{Bitcode, Facts, Goal, Input, Request};
+use scoria_interface::{Code, Facts};
 use scoria_locks::{Mutex, rank};
 use scoria_quirks::Quirks;
 use scoria_settings::Mode;
-use scoria_vulkan::Pipeline;
+use serde::{Deserialize, Serialize};
 
-use super::module::{Loaded, Module};
+use super::compiled::Compiled;
+use super::module::Module;
 use super::pace::{HARMLESS_NANOS, Pace, Sample, Size};
 use super::verify::{Comparer, Said, Schedule};
-use super::{Launch, facts, verify};
-use crate::base::error::{OrFail, Result};
-use crate::base::{process, trace, workers};
+use super::{Launch, facts, habits, verify};
+use crate::base::error::Result;
+use crate::base::{process, workers};
 use crate::command::forecast::{Forecast, Share};
 use crate::engine::work::Encoder;
-use crate::shader::Shader;
+use crate::shader::pipelines::{Choice, Effort};
 
 /// What a timed launch takes even when it does nothing.
 const TIMING_OVERHEAD_NANOS: u64 = 3_000;
@@ -37,6 +39,14 @@ const LONG_NANOS: u64 = 500_000;
 /// A coarsened variant that wins by this much need not meet a finer one.
 const CLEAR_WIN: f64 = 2.0;
 const MOST_CANDIDATES: usize = 12;
+/// Arguments count as steady after this many launches, and this many times the run that earns a first variant.
+const STEADY_LAUNCHES: u32 = 4;
+const STEADY_EARNINGS: u64 = 4;
+const MOST_REFINEMENTS: usize = 2;
+/// The rest of them are left for the launches of the next process.
+const MOST_REMEMBERED: usize = 6;
+/// A large kernel takes longer to compile, and so must have run for longer: this much for each word of its code.
+const EARNING_NANOS_PER_WORD: u64 = 200;
 
 #[derive(Default)]
 pub struct Tuner {
@@ -52,6 +62,8 @@ struct State {
     unserved_nanos: u64,
     /// Never removed, so an index stays valid.
     candidates: Vec<Candidate>,
+    /// How many of them, at the front, come from an earlier process.
+    recalled: usize,
 }
 
 /// The launches for which some facts hold.
@@ -61,6 +73,44 @@ struct Candidate {
     /// `None` for the general code.
     best: Option<Arc<Variant>>,
     stage: Stage,
+    has_served: bool,
+    /// Until a candidate with values has been made of this one.
+    steady: Option<Steady>,
+}
+
+/// What has held for the launches that a settled candidate has served.
+#[derive(Default)]
+struct Steady {
+    facts: Option<Facts>,
+    launches: u32,
+    nanos: u64,
+}
+
+impl Candidate {
+    fn new(facts: Facts, arena: u32, best: Option<Arc<Variant>>, stage: Stage) -> Self {
+        let steady = (!facts.folds_values).then(Steady::default);
+        Self { facts, arena, best, stage, has_served: false, steady }
+    }
+
+    /// Notes a launch. Gives, once, the facts that have held for long enough, if there are values among them.
+    fn steady_facts(&mut self, facts: &Facts, nanos: u64, earning: u64) -> Option<Facts> {
+        let steady = self.steady.as_mut().filter(|_| matches!(self.stage, Stage::Settled))?;
+        steady.facts = Some(steady.facts.as_ref().map_or_else(|| facts.clone(), |known| facts::common(known, facts)));
+        (steady.launches, steady.nanos) = (steady.launches.saturating_add(1), steady.nanos.saturating_add(nanos));
+        if steady.launches < STEADY_LAUNCHES || steady.nanos < STEADY_EARNINGS * earning {
+            return None;
+        }
+        self.steady.take()?.facts.filter(|facts| facts.arguments.iter().any(|argument| argument.value.is_some()))
+    }
+}
+
+/// What trials have found for the launches for which some facts hold.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    facts: Facts,
+    arena: u32,
+    /// What the winning variant was compiled for, or none if the general code won.
+    winner: Option<Facts>,
 }
 
 enum Stage {
@@ -80,13 +130,51 @@ struct Trial {
 }
 
 pub struct Variant {
-    pub shader: Shader,
-    pub constants: Loaded,
-    pub pipeline: Arc<Pipeline>,
+    pub compiled: Compiled,
+    pub choice: Choice,
     pub schedule: Schedule,
+    facts: Facts,
+}
+
+impl Variant {
+    pub fn code(&self) -> &Code {
+        &self.compiled.shader.code
+    }
 }
 
 impl Tuner {
+    /// Those that a later process should start with.
+    pub fn verdicts(&self) -> Vec<Verdict> {
+        let state = self.state.lock();
+        let is_decided = |candidate: &&Candidate| candidate.best.is_some() || matches!(candidate.stage, Stage::Settled);
+        let mut decided: Vec<_> = state.candidates.iter().filter(is_decided).collect();
+        if decided.len() > MOST_REMEMBERED {
+            decided.retain(|candidate| candidate.has_served);
+            decided.truncate(MOST_REMEMBERED);
+        }
+        let verdict = |Candidate { facts, arena, best, .. }: &Candidate| Verdict {
+            facts: facts.clone(),
+            arena: *arena,
+            winner: best.as_ref().map(|variant| variant.facts.clone()),
+        };
+        decided.into_iter().map(verdict).collect()
+    }
+
+    /// Adopts an earlier process's verdicts, as far as the caches still have their variants.
+    pub fn recall(&self, module: &Module, function: usize, verdicts: &[Verdict]) {
+        for Verdict { facts, arena, winner } in verdicts.iter().cloned() {
+            let mut best = None;
+            if let Some(winner) = winner {
+                let Ok(variant @ Some(_)) = obtain(module, function, &winner, arena, Effort::Recall) else { continue };
+                best = variant;
+            }
+            let mut state = self.state.lock();
+            state.candidates.push(Candidate::new(facts, arena, best, Stage::Settled));
+            state.recalled += 1;
+            self.has_candidates.store(true, Relaxed);
+        }
+    }
+
     pub fn forecast(&self, launch: &Launch) -> Forecast {
         if !launch.module.engine.device.tuning().splits_long_launches {
             return Forecast::BRIEF;
@@ -129,6 +217,11 @@ impl Tuner {
             return Ok(());
         }
         let is_full = state.candidates.len() >= MOST_CANDIDATES;
+        // So that tests meet both kinds, half of all kernels start with their arguments' values.
+        let coin = launch.module.source.key("values", &launch.function().signature.name).bytes()[0];
+        if !state.candidates.is_empty() || coin.is_multiple_of(2) {
+            facts = facts::plain(facts, &launch.general().shader.code);
+        }
         if mode == Mode::Verify {
             facts = state.lasting(facts);
         }
@@ -141,8 +234,8 @@ impl Tuner {
             // It would otherwise be built under the engine's lock.
             Comparer::get(launch.module.engine)?;
         }
-        let best = Some(compile(&launch.module, launch.index, &facts, launch.arena)?);
-        self.state.lock().candidates.push(Candidate { facts, arena: launch.arena, best, stage: Stage::Settled });
+        let best = obtain(&launch.module, launch.index, &facts, launch.arena, Effort::Compile)?;
+        self.state.lock().candidates.push(Candidate::new(facts, launch.arena, best, Stage::Settled));
         self.has_candidates.store(true, Relaxed);
         Ok(())
     }
@@ -197,8 +290,9 @@ impl Tuner {
             let (tuner, nanos) =
                 (&module.functions[index].tuner, times.stamps[end].saturating_sub(times.stamps[start]));
             tuner.pace.learn(&size, share, Sample { items, nanos: nanos.saturating_sub(TIMING_OVERHEAD_NANOS) });
-            if let Some(turn) = trial {
-                tuner.state.lock().judge(&module, index, turn, nanos.max(1) as f64 / items as f64);
+            let nanos_per_item = nanos.max(1) as f64 / items as f64;
+            if trial.is_some_and(|turn| tuner.state.lock().judge(&module, index, turn, nanos_per_item)) {
+                habits::remember(&module, index);
             }
         });
         Ok(())
@@ -217,16 +311,24 @@ impl Tuner {
             facts.most_lanes = Facts::ALL_LANES;
         }
         let mut state = self.state.lock();
+        let for_size = launch.general().shader.code.spirv.len() as u64 * EARNING_NANOS_PER_WORD;
+        let earning = encoder.engine.device.tuning().nanos_before_variant.max(for_size);
+        let (count, nanos) = (state.candidates.len(), if is_worthy && mode == Mode::Auto { nanos } else { 0 });
         let Some(index) = state.serving(&facts, launch.arena) else {
-            state.unserved_nanos += if is_worthy && mode == Mode::Auto { nanos } else { 0 };
-            let earning = encoder.engine.device.tuning().nanos_before_variant;
-            if state.candidates.len() < MOST_CANDIDATES && state.unserved_nanos >= earning << state.candidates.len() {
-                state.propose(launch, facts);
+            state.unserved_nanos += nanos;
+            if count < MOST_CANDIDATES && state.unserved_nanos >= earning << (count - state.recalled) {
+                state.propose(launch, facts::plain(facts, &launch.general().shader.code));
                 self.has_candidates.store(true, Relaxed);
             }
             return (None, None);
         };
-        let Candidate { best, stage, .. } = &mut state.candidates[index];
+        if count < MOST_CANDIDATES
+            && let Some(steady) = state.candidates[index].steady_facts(&facts, nanos, earning)
+        {
+            state.refine(launch, index, steady);
+        }
+        let Candidate { best, stage, has_served, .. } = &mut state.candidates[index];
+        *has_served = true;
         match stage {
             // A first run is slow: caches are cold, and some drivers compile only now.
             Stage::Trial(trial) if !trial.has_run && encoder.can_time() => {
@@ -257,9 +359,11 @@ struct Turn {
 }
 
 impl State {
-    /// The first candidate whose facts hold for a launch.
+    /// The first candidate whose facts hold for a launch. One with values goes before the one that it refines.
     fn serving(&self, facts: &Facts, arena: u32) -> Option<usize> {
-        self.candidates.iter().position(|candidate| candidate.arena == arena && facts::implies(facts, &candidate.facts))
+        let holds = |(_, it): &(usize, &Candidate)| it.arena == arena && facts::implies(facts, &it.facts);
+        let serving = self.candidates.iter().enumerate().filter(holds);
+        serving.min_by_key(|(_, candidate)| !candidate.facts.folds_values).map(|(index, _)| index)
     }
 
     /// The facts without what has varied between launches, since that will again.
@@ -273,31 +377,48 @@ impl State {
     fn propose(&mut self, launch: &Launch, facts: Facts) {
         let facts = self.lasting(facts);
         challenge(&launch.module, launch.index, self.candidates.len(), facts.clone(), launch.arena);
-        self.candidates.push(Candidate { facts, arena: launch.arena, best: None, stage: Stage::Compiling });
+        self.candidates.push(Candidate::new(facts, launch.arena, None, Stage::Compiling));
         self.unserved_nanos = 0;
     }
 
-    fn judge(&mut self, module: &Arc<Module>, function: usize, turn: Turn, nanos_per_item: f64) {
+    /// Adds a candidate for those of a settled one's launches that have the steady values.
+    fn refine(&mut self, launch: &Launch, settled: usize, steady: Facts) {
+        let Candidate { facts, best, .. } = &self.candidates[settled];
+        // What an earlier process found steady may not have lasted into this one, and would not last again.
+        let is_refined = |other: &Candidate| other.facts.folds_values && facts::implies(&other.facts, facts);
+        if self.candidates.iter().filter(|other| is_refined(other)).count() >= MOST_REFINEMENTS {
+            return;
+        }
+        let most_lanes = best.as_ref().map_or(steady.most_lanes, |best| best.facts.most_lanes);
+        let challenger = Facts { most_lanes, ..steady.clone() };
+        challenge(&launch.module, launch.index, self.candidates.len(), challenger, launch.arena);
+        self.candidates.push(Candidate::new(steady, launch.arena, best.clone(), Stage::Compiling));
+    }
+
+    /// Returns whether the trial has ended.
+    fn judge(&mut self, module: &Arc<Module>, function: usize, turn: Turn, nanos_per_item: f64) -> bool {
         let candidate = &mut self.candidates[turn.candidate];
-        let Stage::Trial(trial) = &mut candidate.stage else { return };
+        let Stage::Trial(trial) = &mut candidate.stage else { return false };
         trial.lead += if turn.is_challenger { -nanos_per_item.ln() } else { nanos_per_item.ln() };
         trial.judged += 1;
         if trial.judged < trial.length {
-            return;
+            return false;
         }
         let speed_up = (2.0 * trial.lead / f64::from(trial.length)).exp();
-        let (name, lanes) = (&module.functions[function].signature.name, trial.challenger.shader.code.coarsening.lanes);
-        log::info!("a variant of {name} with {lanes} lanes is {speed_up:.2} times the best so far");
+        let (name, lanes) = (&module.functions[function].signature.name, trial.challenger.code().coarsening.lanes);
+        let values = if candidate.facts.folds_values { " and its arguments' values" } else { "" };
+        log::info!("a variant of {name} with {lanes} lanes{values} is {speed_up:.2} times the best so far");
         if speed_up >= 1.0 {
             candidate.best = Some(trial.challenger.clone());
         }
         candidate.stage = Stage::Settled;
         let is_past_the_best = speed_up < 1.0 && candidate.best.is_some();
-        if lanes > 1 && speed_up < CLEAR_WIN && !is_past_the_best {
+        if lanes > 1 && speed_up < CLEAR_WIN && !is_past_the_best && !candidate.facts.folds_values {
             candidate.stage = Stage::Compiling;
             let finer = Facts { most_lanes: lanes / 2, ..candidate.facts.clone() };
             challenge(module, function, turn.candidate, finer, candidate.arena);
         }
+        true
     }
 }
 
@@ -306,42 +427,19 @@ fn challenge(module: &Arc<Module>, function: usize, candidate: usize, facts: Fac
     let module = Arc::downgrade(module);
     workers::BUILDS.spawn(move || {
         let Some(module) = module.upgrade() else { return };
-        let (compiled, tuner) = (compile(&module, function, &facts, arena), &module.functions[function].tuner);
+        let variant = obtain(&module, function, &facts, arena, Effort::Compile).ok().flatten();
+        let tuner = &module.functions[function].tuner;
         let length = if tuner.pace.latest().nanos >= LONG_NANOS { LONG_TRIAL_LAUNCHES } else { TRIAL_LAUNCHES };
         let trial =
             |challenger| Stage::Trial(Trial { challenger, length, has_run: false, launched: 0, judged: 0, lead: 0.0 });
-        tuner.state.lock().candidates[candidate].stage = compiled.map_or(Stage::Settled, trial);
+        tuner.state.lock().candidates[candidate].stage = variant.map_or(Stage::Settled, trial);
     });
 }
 
-fn compile(module: &Module, function: usize, facts: &Facts, arena: u32) -> Result<Arc<Variant>> {
-    let (engine, signature) = (module.engine, &module.functions[function].signature);
-    let request = Request {
-        input: Input::Bitcode(vec![Bitcode::clone(&module.bitcode)]),
-        goal: Goal::Variant {
-            kernel: signature.name.clone(),
-            facts: Box::new(facts.clone()),
-            constants: module.executable.constant_places.clone(),
-        },
-        options: module.options.clone(),
-        capabilities: module.device.capabilities(),
-    };
-    let response = trace::span("compile variant", || scoria_client::compile(&request));
-    let executable = response.result.ok().and_then(|output| output.executable);
-    let compiled = executable.and_then(|mut executable| Some((executable.kernels.pop()?.code, executable.constants)));
-    if compiled.is_none() {
-        log::info!("a variant of {} did not build: {}", signature.name, response.log);
-    }
-    let (code, segment) = compiled.or_fail(cl::CL_OUT_OF_RESOURCES, "a variant did not build")?;
-    process::unless_exiting(|| {
-        let constants = Loaded::allocate(&module.pool, &segment)?;
-        constants.fill(engine, &segment, &module.variables, &module.constants)?;
-        let shader = Shader::new(engine, code, &signature.arguments);
-        Ok(Arc::new(Variant {
-            pipeline: shader.pipeline(facts.group_size, arena)?,
-            shader,
-            constants,
-            schedule: Schedule::default(),
-        }))
-    })
+fn obtain(module: &Module, function: usize, facts: &Facts, arena: u32, effort: Effort) -> Result<Option<Arc<Variant>>> {
+    let Some(compiled) = Compiled::obtain(module, function, Some(facts), effort)? else { return Ok(None) };
+    let constants = compiled.shader.code.specialisation(facts.group_size, arena);
+    let pipeline = process::unless_exiting(|| compiled.shader.obtain(constants, effort))?;
+    let (schedule, facts) = (Schedule::default(), facts.clone());
+    Ok(pipeline.map(|pipeline| Arc::new(Variant { compiled, choice: Choice::own(pipeline), schedule, facts })))
 }

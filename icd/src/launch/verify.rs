@@ -87,7 +87,7 @@ pub fn obstacle(launch: &Launch) -> Option<&'static str> {
     if launch.untraced().writes {
         return Some("it writes through a pointer that cannot be traced to an argument");
     }
-    let arguments = launch.arguments.memories.iter().zip(&launch.function().usages);
+    let arguments = launch.arguments.memories.iter().zip(&launch.general().usages);
     let mut written = arguments.filter(|(_, usage)| usage.writes).flat_map(|(memory, _)| memory);
     let writes_svm = written.any(|memory| memory.is_svm() || memory.parent.as_ref().is_some_and(|it| it.is_svm()));
     let is_shared = writes_svm && launch.module.engine.device.has_fine_grained_svm();
@@ -103,8 +103,8 @@ struct Target<'a> {
 }
 
 fn targets(launch: &Launch, slot: usize) -> Vec<Target<'_>> {
-    let (function, mut targets) = (launch.function(), Vec::new());
-    for (index, usage) in function.usages.iter().enumerate() {
+    let (general, mut targets) = (launch.general(), Vec::new());
+    for (index, usage) in general.usages.iter().enumerate() {
         let Some(memory) = &launch.arguments.memories[index] else { continue };
         if !usage.writes {
             continue;
@@ -122,7 +122,7 @@ fn targets(launch: &Launch, slot: usize) -> Vec<Target<'_>> {
             extent,
         });
     }
-    if function.shader.code.effects.variables.writes
+    if general.shader.code.effects.variables.writes
         && let Some(region) = launch.module.variables.region()
     {
         let extent = Extent::line(region.size);
@@ -257,7 +257,7 @@ fn report_when_finished(
     let pinned = encoder.batch.hold_allocation(pinned);
     encoder.commands.copy(firsts, pinned.part(0, firsts.size));
     let (module, index) = (Arc::clone(&launch.module), launch.index);
-    let (NdRange { global, group, .. }, lanes) = (launch.range, variant.shader.code.coarsening.lanes);
+    let (NdRange { global, group, .. }, lanes) = (launch.range, variant.code().coarsening.lanes);
     encoder.batch.on_finish(move |_| {
         // SAFETY: the batch holds the memory, which is aligned and this long, and the device has finished writing it.
         let words = unsafe { std::slice::from_raw_parts(address as *const u32, 2 * pieces.len()) };
@@ -288,7 +288,7 @@ fn describe(function: &Function, argument: Option<usize>) -> String {
 
 /// Why a kernel's variants need not give the general code's result.
 fn excuse(function: &Function, is_unsteady: bool) -> Option<&'static str> {
-    let code = &function.shader.code;
+    let code = &function.loaded()?.shader.code;
     if is_unsteady {
         Some("two runs of the general code disagree too")
     } else if code.uses_atomics {

@@ -56,6 +56,7 @@ impl Context {
         let mut members = Vec::<Member>::new();
         for &device in devices {
             if !members.iter().any(|member| member.device.is(device)) {
+                device.probe_soon();
                 let engine = device.engine().map_err(|error| Error::new(cl::CL_OUT_OF_RESOURCES, error.reason))?;
                 ensure(!engine.vulkan.is_lost(), cl::CL_DEVICE_NOT_AVAILABLE, "the device was lost")?;
                 members.push(Member { device, engine, pool: ZeroedPool::new(engine.vulkan) });

@@ -133,7 +133,7 @@ pub fn upload(memory: &Memory, slot: usize, may_wait: bool) -> Result<bool> {
     // A read of some other object may be what fills the memory.
     let (storage, whole) = (&memory.storage, memory.range());
     let all = HeldBox::of(memory, host, &whole);
-    let access = Access { range: all.host.layout().span(all.extent), writes: false };
+    let access = Access::new(all.host.layout().span(all.extent), false);
     for Member { engine, .. } in &memory.context.members {
         if engine.has_yet_to_touch(&access) {
             if !may_wait {

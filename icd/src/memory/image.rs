@@ -155,7 +155,7 @@ impl Image {
         match self.view(memory, encoder.slot)? {
             View::Texels(view) => {
                 let address = memory.address(encoder.slot);
-                Ok((view.binding(), Access { range: address..address + memory.size, writes }))
+                Ok((view.binding(), Access::new(address..address + memory.size, writes)))
             }
             View::Proxy(proxy, synchronised) => {
                 let version = memory.storage.version(encoder.engine);

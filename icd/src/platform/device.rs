@@ -9,7 +9,7 @@ use scoria_locks::{OnceCell, rank};
 use super::{exit, probe};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Object;
-use crate::base::trace;
+use crate::base::{trace, workers};
 use crate::device::Description;
 use crate::device::arithmetic::Arithmetic;
 use crate::engine::Engine;
@@ -53,6 +53,18 @@ impl Device {
         })?;
         exit::watch(engine);
         Ok(engine)
+    }
+
+    /// Starts on the probe, if it has to run, so that it is done by the first build.
+    pub fn probe_soon(&'static self) {
+        if self.arithmetic.get().is_some() {
+            return;
+        }
+        match probe::recall(self) {
+            Some(known) => _ = self.arithmetic.get_or_init(|| known),
+            // An exit waits for these threads.
+            None => workers::COMMANDS.spawn(|| _ = self.capabilities()),
+        }
     }
 
     pub fn engine_if_open(&self) -> Option<&Engine> {

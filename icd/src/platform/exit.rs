@@ -48,8 +48,9 @@ fn come_to_rest() {
     if process::is_forked() {
         return;
     }
-    process::begin_exit();
+    // A launch that was flushed may still be waiting for its code.
     workers::COMMANDS.wait_until_idle(EXIT_PATIENCE);
+    process::begin_exit();
     for engine in open_engines() {
         engine.come_to_rest(EXIT_PATIENCE);
     }

@@ -16,15 +16,24 @@ const PROBED_PAIRS: usize = 2048;
 /// Where their operands start.
 const FIRST_PAIR: usize = 9;
 
-/// Finds out how the device rounds, or recalls it without opening the device.
-pub fn arithmetic(device: &Description, open: impl FnOnce() -> Result<&'static Engine>) -> Arithmetic {
+fn key(device: &Description) -> Key {
     let adapter = device.adapter;
-    let key = Key::new(&[b"arithmetic", &adapter.uuid, &adapter.pipeline_cache_uuid, adapter.driver_info.as_bytes()]);
-    if let Some(known) = scoria_client::load_cached(key).and_then(|bytes| scoria_interface::decode(&bytes)) {
+    Key::new(&[b"arithmetic", &adapter.uuid, &adapter.pipeline_cache_uuid, adapter.driver_info.as_bytes()])
+}
+
+/// What an earlier process found.
+pub fn recall(device: &Description) -> Option<Arithmetic> {
+    scoria_interface::decode(&scoria_client::load_cached(key(device))?)
+}
+
+/// Finds out how the device rounds, or recalls it without opening the device.
+pub fn arithmetic(device: &Description, open: impl Fn() -> Result<&'static Engine>) -> Arithmetic {
+    if let Some(known) = recall(device) {
         return known;
     }
+    let (adapter, key) = (device.adapter, key(device));
     // A driver may refuse the mode that keeps fp32 denormals, where it does not offer that.
-    match open().and_then(|engine| measure(engine, true).or_else(|_| measure(engine, false))) {
+    match measure(device, &open, true).or_else(|_| measure(device, &open, false)) {
         Ok(seen) => {
             log::info!("{}: {seen:?}", adapter.name);
             scoria_client::store_cached(key, move || Some(scoria_interface::encode(&seen)));
@@ -37,7 +46,11 @@ pub fn arithmetic(device: &Description, open: impl FnOnce() -> Result<&'static E
     }
 }
 
-fn measure(engine: &'static Engine, fp32_denormals: bool) -> Result<Arithmetic> {
+fn measure(
+    device: &Description,
+    open: impl Fn() -> Result<&'static Engine>,
+    fp32_denormals: bool,
+) -> Result<Arithmetic> {
     let hopeful = Arithmetic {
         fused_fma16: true,
         fused_fma32: true,
@@ -47,7 +60,10 @@ fn measure(engine: &'static Engine, fp32_denormals: bool) -> Result<Arithmetic> 
         fp64_denormals: true,
         exact_fp64_divide_sqrt: true,
     };
-    let shaders = own_kernels::build(engine, include_str!("probe.cl"), engine.device.capabilities_with(hopeful))?;
+    // Another thread may be opening the device meanwhile.
+    let kernels = own_kernels::compile(include_str!("probe.cl"), device.capabilities_with(hopeful))?;
+    let engine = open()?;
+    let shaders = own_kernels::load(engine, kernels);
     let operands = probe_operands();
     let bytes: Vec<u8> = operands.iter().flat_map(|operand| operand.to_le_bytes()).collect();
     let (input, output) = (engine.stage(&bytes)?, engine.stage(&vec![0; bytes.len()])?);

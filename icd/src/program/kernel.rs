@@ -10,11 +10,10 @@ use scoria_locks::{Mutex, rank};
 use super::Program;
 use crate::base::error::{Error, OrFail, Result, ensure, fail};
 use crate::base::handle::{Handle, Object, Shared};
-use crate::launch::Launch;
+use crate::launch::anticipation;
 use crate::launch::arguments::{Arguments, lay_out_locals};
 use crate::launch::module::{Function, Module};
 use crate::memory::Memory;
-use crate::shader::grid::NdRange;
 
 pub struct Kernel {
     /// By slot: the module, where the program is built, and the function's index there.
@@ -63,7 +62,7 @@ impl Kernel {
         let arguments = vec![Setting::Unset; first.signature.arguments.len()];
         let settings = Settings { values: vec![0; first.value_bytes()], arguments, indirect: Vec::new() };
         for (module, index) in entries.iter().flatten() {
-            module.anticipate(*index);
+            anticipation::expect_launch(module, *index);
         }
         Ok(Self::attach(program, entries, settings))
     }
@@ -113,13 +112,6 @@ impl Kernel {
         self.settings.lock().indirect = memories.iter().map(Arc::downgrade).collect();
     }
 
-    /// The range has been checked against the kernel and the device.
-    #[inline(always)]
-    pub fn launch(&self, slot: usize, range: NdRange) -> Result<Launch> {
-        let (module, index) = self.entry(slot)?;
-        Launch::new(&self.program.context, module, index, self.arguments()?, range)
-    }
-
     #[inline(always)]
     pub fn arguments(&self) -> Result<Arguments> {
         // Declared before the guard, so that a failure drops the memory objects after that.
@@ -139,9 +131,9 @@ impl Kernel {
         Ok(arguments)
     }
 
-    /// `CL_KERNEL_LOCAL_MEM_SIZE`, with the local arguments that are set so far.
-    pub fn local_bytes(&self, function: &Function) -> u64 {
-        lay_out_locals(function, &mut self.settings.lock().values.clone())
+    /// `CL_KERNEL_LOCAL_MEM_SIZE`, for a kernel whose own variables take so much, with the arguments set so far.
+    pub fn local_bytes(&self, own_bytes: u64) -> u64 {
+        lay_out_locals(self.function(), own_bytes, &mut self.settings.lock().values.clone())
     }
 }
 

@@ -15,6 +15,7 @@ use crate::base::error::{Error, OrFail, Result, ensure, fail};
 use crate::base::handle::{Handle, Object, Shared};
 use crate::base::trace;
 use crate::launch;
+use crate::launch::anticipation;
 use crate::launch::module::Module;
 use crate::memory::context::Context;
 
@@ -169,8 +170,8 @@ impl Program {
             _ => BinaryKind::Executable,
         };
         let loaded = if matches!(self.source, Source::None) { self.build(slot).product.clone() } else { None };
-        let product = match loaded {
-            Some(product) if product.executable.is_some() => product,
+        let (product, is_new) = match loaded {
+            Some(product) if product.executable.is_some() => (product, false),
             loaded => {
                 let input = self.input(job, index, loaded)?;
                 self.compile(slot, input, kind, &options, log).map_err(|why| match why {
@@ -181,17 +182,21 @@ impl Program {
                 })?
             }
         };
-        let load = |executable| {
-            let module = Module::load(&self.context.members[slot], executable, product.bitcode.clone(), options)?;
-            launch::run_initialisers(&self.context, slot, &module)?;
-            Ok(module)
-        };
-        let module = product.executable.clone().map(load).transpose();
-        let module = module.map_err(|Error { reason, .. }| {
-            log.push_str(&format!("error: the program could not be loaded: {reason}\n"));
-            Error::new(failure, reason)
+        let Some(executable) = product.executable.clone() else { return Ok((product, None)) };
+        let not_loaded = |Error { reason, .. }| format!("error: the program could not be loaded: {reason}\n");
+        let loaded = Module::load(&self.context.members[slot], executable, product.bitcode.clone(), options);
+        let started = loaded.map_err(not_loaded).and_then(|module| {
+            let started = anticipation::begin(&module, is_new);
+            match started.and_then(|()| launch::run_initialisers(&self.context, slot, &module)) {
+                Ok(()) => Ok(module),
+                Err(error) => Err(module.late_log().unwrap_or_else(|| not_loaded(error))),
+            }
+        });
+        let module = started.map_err(|why| {
+            log.push_str(&why);
+            Error::new(failure, "see the build log")
         })?;
-        Ok((product, module))
+        Ok((product, Some(module)))
     }
 
     fn input(&self, job: &Job, index: usize, loaded: Option<Product>) -> Result<Input> {
@@ -206,6 +211,7 @@ impl Program {
         })
     }
 
+    /// Gives the product, and whether no cache had it.
     fn compile(
         &self,
         slot: usize,
@@ -213,12 +219,13 @@ impl Program {
         kind: BinaryKind,
         options: &Options,
         log: &mut String,
-    ) -> Result<Product, Failure> {
-        let goal = if kind == BinaryKind::Executable { Goal::Executable } else { Goal::Object };
+    ) -> Result<(Product, bool), Failure> {
+        let goal = if kind == BinaryKind::Executable { Goal::Outline } else { Goal::Object };
         let capabilities = self.context.members[slot].device.capabilities();
         let response = scoria_client::compile(&Request { input, goal, options: options.clone(), capabilities });
         *log = response.log;
         let output = response.result?;
-        Ok(Product { kind, bitcode: Arc::new(output.bitcode), executable: output.executable.map(Arc::new) })
+        let product = Product { kind, bitcode: Arc::new(output.bitcode), executable: output.executable.map(Arc::new) };
+        Ok((product, !response.is_recalled))
     }
 }

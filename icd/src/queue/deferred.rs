@@ -92,6 +92,9 @@ impl Deferred {
         if self.waits.iter().any(|event| matches!(event.outcome(), Some(Err(_)))) {
             return Err(Error::FAILED_WAIT);
         }
+        if !self.command.prepare(may_block).inspect_err(|&error| queue.note_unprepared_failure(error))? {
+            return Ok(None);
+        }
         loop {
             match queue.earliest(&*self.command, self.event.kind, &self.waits) {
                 Some(after) if may_block => return queue.issue(&*self.command, after, &self.event).map(Some),

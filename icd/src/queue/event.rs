@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use opencl_sys as cl;
 use scoria_locks::{Condvar, Mutex, rank};
@@ -177,6 +178,11 @@ impl Event {
                 None => self.settled.wait(&mut waiters),
             }
         }
+    }
+
+    /// Waits until the event is no longer held, or for `patience`.
+    pub fn wait_until_settled_for(&self, patience: Duration) {
+        self.settled.wait_while_for(&mut self.waiters.lock(), |_| self.outcome().is_none(), patience);
     }
 
     /// Waits until the event is complete, or has failed with the status that is returned.

@@ -4,14 +4,17 @@ pub mod command_buffer;
 pub mod deferred;
 pub mod event;
 mod plan;
+mod preparing;
 
 use std::collections::BTreeMap;
+use std::sync::atomic::AtomicI32;
 use std::time::Duration;
 
 use opencl_sys as cl;
-use scoria_locks::{Mutex, rank};
+use scoria_locks::{Mutex, MutexGuard, rank};
 
 use self::event::Event;
+use self::preparing::Preparing;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, Object, Shared};
 use crate::base::{clock, trace};
@@ -51,6 +54,8 @@ pub struct Queue {
     last_barrier: AtomicTicket,
     /// When the last timed command ended.
     last_ended: Mutex<rank::QueueTime, u64>,
+    /// The error of a launch whose code could not be made after its enqueue had returned, until a wait reports it.
+    unreported: AtomicI32,
     pub context: Shared<Context>,
 }
 
@@ -66,6 +71,8 @@ struct Held {
     /// If the latest commands were blocking ones that nothing can observe, the batch of the last before them. Such a
     /// command waits for that, and not for itself.
     before_unseen: Option<Ticket>,
+    /// If some are held for want of compiled code.
+    preparing: Option<Preparing>,
 }
 
 impl Held {
@@ -99,10 +106,10 @@ pub struct Order<'a> {
 
 impl Queue {
     pub fn new(context: &Handle<Context>, slot: usize, settings: Settings) -> Shared<Self> {
-        let (held, last, last_barrier, last_ended) = Default::default();
+        let (held, last, last_barrier, last_ended, unreported) = Default::default();
         let (engine, client, context) =
             (context.members[slot].engine, Client::new(settings.priority, settings.is_in_order()), context.share());
-        let queue = Self { slot, engine, settings, held, client, last, last_barrier, last_ended, context };
+        let queue = Self { slot, engine, settings, held, client, last, last_barrier, last_ended, unreported, context };
         engine.clients.add(&queue.client);
         Handle::new(queue)
     }
@@ -135,7 +142,7 @@ impl Queue {
         if let Err(error) = waited {
             self.context.report(error);
         }
-        waited
+        waited.and_then(|()| self.report_unprepared_failure())
     }
 
     /// How long a wait polls before it sleeps.
@@ -281,7 +288,11 @@ impl Queue {
 
     /// Forgets a held command, which has been issued or has failed.
     pub fn let_go(&self, number: u64) {
-        self.held.lock().events.remove(&number);
+        let mut held = self.held.lock();
+        held.events.remove(&number);
+        if held.events.is_empty() {
+            held.preparing = None;
+        }
     }
 }
 
@@ -310,8 +321,9 @@ impl Handle<Queue> {
         let new_event = || Event::for_command(self, order.kind, command.name());
         let is_gate = order.kind == cl::CL_COMMAND_BARRIER && !self.is_in_order();
         let event = (order.wants_event || is_gate || trace::is_on()).then(new_event);
-        let follows_all = is_fence(order.kind) && order.waits.is_empty() && !self.is_in_order();
+        let follows_all = self.follows_all(order);
 
+        self.catch_up_for(order);
         let mut reached = Reached::new();
         let mut held = self.held.lock();
         let before_unseen = held.before_unseen.take();
@@ -336,6 +348,17 @@ impl Handle<Queue> {
         }
 
         let event = event.unwrap_or_else(new_event);
+        self.hold(held, order, Box::new(command), event).map(Some)
+    }
+
+    fn hold(
+        &self,
+        mut held: MutexGuard<Held>,
+        order: Order,
+        command: Box<dyn Command>,
+        event: Shared<Event>,
+    ) -> Result<Shared<Event>> {
+        let follows_all = self.follows_all(order);
         let predecessors = held.predecessors(follows_all);
         held.numbered += 1;
         let number = held.numbered;
@@ -347,11 +370,16 @@ impl Handle<Queue> {
             held.fence = number;
         }
         drop(held);
-        deferred::defer(Box::new(command), &event, number, order, &predecessors);
+        deferred::defer(command, &event, number, order, &predecessors);
         if order.blocking {
             event.wait().map_err(|status| Error::new(status, "the command or an event that it waited for failed"))?;
         }
-        Ok(Some(event))
+        Ok(event)
+    }
+
+    /// Whether a command of an out-of-order queue must follow all before it.
+    fn follows_all(&self, order: Order) -> bool {
+        is_fence(order.kind) && order.waits.is_empty() && !self.is_in_order()
     }
 
     /// A low-priority queue stays at most two batches ahead of the device, so others never wait behind much of its work.

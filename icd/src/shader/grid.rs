@@ -89,6 +89,16 @@ impl Part {
         self.count.iter().zip(self.reach(limits)).all(|(&count, reach)| count <= reach)
     }
 
+    /// The most groups on each axis that keep a dispatch within `limits`, and within so many work-items or one group.
+    pub fn limits_for_items(&self, items: u64, limits: [u32; 3]) -> [u32; 3] {
+        let mut room = items / u64::from(self.group.iter().product::<u32>());
+        [0, 1, 2].map(|axis| {
+            let count = room.min(self.count[axis]).clamp(1, limits[axis].into());
+            room /= count;
+            count as u32
+        })
+    }
+
     pub fn dispatches(self, limits: [u32; 3]) -> impl Iterator<Item = Self> {
         let reach = self.reach(limits);
         let mut next = if self.count.contains(&0) { None } else { Some([0; 3]) };

@@ -1,71 +1,30 @@
-//! Compiled code on a device: its pipelines, and the driver's side of the launch ABI.
+//! Compiled code on a device, and the driver's side of the launch ABI.
 
 #[cfg(test)]
 mod amd_tests;
 pub mod grid;
 pub mod own_kernels;
+pub mod pipelines;
 pub mod private;
 
-use std::cell::LazyCell;
-use std::collections::HashMap;
-use std::num::NonZeroUsize;
-use std::sync::{Arc, OnceLock};
-
-use lru::LruCache;
-use scoria_client::Key;
-use scoria_interface::{Argument, ArgumentKind, Code, Descriptor, ImageAccess, ImageShape, Parameter, Slot};
-use scoria_locks::{Mutex, OnceCell, rank};
-use scoria_quirks::Quirks;
-use scoria_vulkan::{Adapter, BindingKind, Pipeline, PipelineDescription};
+use scoria_interface::{
+    Argument, ArgumentKind, Code, Descriptor, ImageAccess, ImageShape, Parameter, STAND_IN_INVOCATIONS, Slot,
+    shape_words,
+};
+use scoria_vulkan::{Adapter, BindingKind, PipelineDescription};
 
 use self::grid::{NdRange, Part};
+use self::pipelines::{Choice, Pipelines};
 use crate::base::error::Result;
-use crate::base::{process, trace};
 use crate::device::MOST_PUSHED_BYTES;
-use crate::device::per_device::PerDevice;
 use crate::engine::Engine;
 use crate::engine::work::Encoder;
-
-/// How many pipelines a device keeps beyond their programs' lives.
-const RECENT_PIPELINES: NonZeroUsize = NonZeroUsize::new(64).unwrap();
-
-/// Made by the first thread to want it, while any others wait. A failure is not kept, since memory may come free.
-type LazyPipeline = Arc<OnceCell<rank::PipelineCreation, Arc<Pipeline>>>;
-
-static PIPELINE_CACHES: PerDevice<PipelineCache> = PerDevice::new();
-
-/// A device's latest pipelines, so that building the same source again costs little.
-struct PipelineCache(Mutex<rank::RecentPipelines, LruCache<Key, LazyPipeline>>);
-
-impl Default for PipelineCache {
-    fn default() -> Self {
-        Self(Mutex::new(LruCache::new(RECENT_PIPELINES)))
-    }
-}
-
-impl PipelineCache {
-    fn entry(&self, key: Key) -> LazyPipeline {
-        let mut recent = self.0.lock();
-        if let Some(pipeline) = recent.get(&key) {
-            return pipeline.clone();
-        }
-        let pipeline = LazyPipeline::default();
-        let evicted = recent.push(key, pipeline.clone());
-        // Destroying a pipeline takes a while.
-        drop(recent);
-        drop(evicted);
-        pipeline
-    }
-}
 
 pub struct Shader {
     engine: &'static Engine,
     pub code: Code,
     inputs: Inputs,
-    /// By specialisation constants.
-    pipelines: Mutex<rank::ShaderPipelines, HashMap<[u32; 7], LazyPipeline>>,
-    /// Most kernels only ever have one, which this gives without a lock.
-    first: OnceLock<([u32; 7], Arc<Pipeline>)>,
+    pipelines: Pipelines,
 }
 
 /// What code takes, in Vulkan's terms.
@@ -104,58 +63,14 @@ impl Inputs {
 impl Shader {
     pub fn new(engine: &'static Engine, code: Code, arguments: &[Argument]) -> Self {
         let inputs = Inputs::of(engine.device.adapter, &code, arguments);
-        Self { engine, inputs, pipelines: Mutex::default(), first: OnceLock::new(), code }
-    }
-
-    pub fn sub_group_size(&self) -> u32 {
-        self.code.required_sub_group_size.unwrap_or(self.engine.device.adapter.limits.subgroup_size)
+        Self { engine, inputs, pipelines: Pipelines::default(), code }
     }
 
     /// `CL_KERNEL_WORK_GROUP_SIZE`.
     pub fn largest_group(&self) -> u32 {
         let device = self.engine.device;
         let largest = self.inputs.sub_group_size.map_or(device.largest_group(), |size| device.largest_group_with(size));
-        largest.min(private::largest_group(device, &self.code))
-    }
-
-    /// The pipeline for a group size and a local arena. It lives as long as the shader.
-    pub fn pipeline(&self, group: [u32; 3], local_bytes: u32) -> Result<Arc<Pipeline>> {
-        let constants = self.code.specialisation(group, local_bytes);
-        if let Some((_, pipeline)) = self.first.get().filter(|(first, _)| *first == constants) {
-            return Ok(pipeline.clone());
-        }
-        let key = LazyCell::new(|| self.key(&constants));
-        let cache = PIPELINE_CACHES.of(self.engine.device);
-        let lazy = self.pipelines.lock().entry(constants).or_insert_with(|| cache.entry(*key)).clone();
-        let pipeline =
-            lazy.get_or_try_init(|| trace::span("create pipeline", || self.create(&constants, *key)))?.clone();
-        self.first.get_or_init(|| (constants, pipeline.clone()));
-        Ok(pipeline)
-    }
-
-    fn key(&self, constants: &[u32]) -> Key {
-        let bytes = |words: &[u32]| words.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>();
-        let kinds = self.inputs.bindings.iter().map(|&kind| kind as u32);
-        let layout: Vec<_> =
-            kinds.chain([self.inputs.pushed_bytes as u32, self.inputs.sub_group_size.unwrap_or(0)]).collect();
-        let driver = &self.engine.device.adapter.pipeline_cache_uuid;
-        Key::new(&[b"pipeline", driver, &bytes(&self.code.spirv), &bytes(constants), &bytes(&layout)])
-    }
-
-    fn create(&self, constants: &[u32], key: Key) -> Result<Arc<Pipeline>> {
-        process::check_not_exiting()?;
-        let description = self.inputs.describe(&self.code, constants);
-        let key = if self.engine.device.has(Quirks::CACHES_NO_PIPELINES) { None } else { Some(key) };
-        let cached = key.and_then(scoria_client::load_cached).unwrap_or_default();
-        // SAFETY: the compiler made the code for this device's capabilities, and the cache checks its entries.
-        let mut pipeline = unsafe { Pipeline::new(self.engine.vulkan, &description, &cached) }?;
-        let bytes = pipeline.take_cache();
-        if let Some(key) = key
-            && cached.is_empty()
-        {
-            scoria_client::store_cached(key, move || Some(bytes));
-        }
-        Ok(Arc::new(pipeline))
+        largest.min(private::largest_group(device, self.code.overflow.bytes.into()))
     }
 
     /// Records the dispatches of one part of a range, with its pipeline bound. `supply` fills the field of each
@@ -163,17 +78,26 @@ impl Shader {
     pub fn dispatch(
         &self,
         encoder: &mut Encoder,
-        pipeline: &Pipeline,
+        choice: &Choice,
         range: &NdRange,
         part: Part,
         supply: &dyn Fn(Parameter, &mut [u8]),
     ) -> Result<()> {
-        for part in part.dispatches(self.engine.device.adapter.limits.group_count) {
+        let mut limits = self.engine.device.adapter.limits.group_count;
+        if choice.is_stand_in {
+            let items = (u64::from(limits[0]) * u64::from(STAND_IN_INVOCATIONS)).min(1 << 30);
+            limits = part.limits_for_items(items, [u32::MAX, u16::MAX.into(), u32::MAX]);
+        }
+        for part in part.dispatches(limits) {
+            let groups = part.count.map(|count| count as u32);
             let fill = |fields: &[Slot], block: &mut [u8], spilled: u64| {
                 for field in fields {
                     let bytes = &mut block[field.offset as usize..][..field.size as usize];
                     match field.parameter {
                         Parameter::Spilled => put(bytes, spilled),
+                        Parameter::Shape => {
+                            bytes.copy_from_slice(shape_words(part.group, groups).map(u32::to_le_bytes).as_flattened());
+                        }
                         other => match geometry(other, range, &part) {
                             Some(value) => put(bytes, value),
                             None => supply(other, bytes),
@@ -189,8 +113,12 @@ impl Shader {
             }
             let mut pushed = [0; MOST_PUSHED_BYTES];
             fill(&self.code.pushed, &mut pushed, spilled);
-            let count = self.code.workgroups(part.count.map(|count| count as u32));
-            encoder.commands.dispatch(pipeline, &pushed[..self.inputs.pushed_bytes], count);
+            let count = if choice.is_stand_in {
+                [(part.items() as u32).div_ceil(STAND_IN_INVOCATIONS), 1, 1]
+            } else {
+                self.code.workgroups(groups)
+            };
+            encoder.commands.dispatch(&choice.pipeline, &pushed[..self.inputs.pushed_bytes], count);
         }
         Ok(())
     }

@@ -20,10 +20,10 @@ pub fn most_items(device: &Description, code: &Code) -> u64 {
     budget.checked_div(code.overflow.bytes.into()).map_or(u64::MAX, |items| items.max(1))
 }
 
-/// The largest group whose arrays fit in one allocation.
-pub fn largest_group(device: &Description, code: &Code) -> u32 {
+/// The largest group whose arrays fit in one allocation, if each work-item has so many bytes of them.
+pub fn largest_group(device: &Description, bytes: u64) -> u32 {
     let room = (device.memory_bytes() / 4).min(device.largest_allocation());
-    let fitting = room.checked_div(code.overflow.bytes.into()).map_or(u64::MAX, |items| 1 << items.max(1).ilog2());
+    let fitting = room.checked_div(bytes).map_or(u64::MAX, |items| 1 << items.max(1).ilog2());
     fitting.min(device.largest_group().into()) as u32
 }
 
@@ -33,12 +33,7 @@ pub fn group_limits(device: &Description, code: &Code, part: &Part) -> [u32; 3] 
     if code.overflow.bytes == 0 {
         return limits;
     }
-    let mut room = most_items(device, code) / u64::from(part.group.iter().product::<u32>());
-    [0, 1, 2].map(|axis| {
-        let count = room.min(part.count[axis]).clamp(1, limits[axis].into());
-        room /= count;
-        count as u32
-    })
+    part.limits_for_items(most_items(device, code), limits)
 }
 
 /// A program's memory, for as long as a batch or a recording holds it.

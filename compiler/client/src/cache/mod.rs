@@ -21,7 +21,7 @@ impl Key {
         Self(hasher.finalize().into())
     }
 
-    pub(crate) fn bytes(&self) -> &[u8; 32] {
+    pub fn bytes(&self) -> &[u8; 32] {
         &self.0
     }
 

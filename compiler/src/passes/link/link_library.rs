@@ -44,6 +44,11 @@ fn prefer_relaxed(program: &Program, function: Function) {
     }
 }
 
+/// Whether a function that the library lacks gets its code here.
+pub fn is_expanded(name: &str) -> bool {
+    matches!(name, "__translate_sampler_initializer" | "__to_global" | "__to_local" | "__to_private" | "__cxa_atexit")
+}
+
 fn expand(call: Value, name: &str) -> Option<Value> {
     let build = Builder::before(call);
     match name {

@@ -24,20 +24,18 @@ pub fn run(program: &mut Program) -> Result<()> {
     let constructors = take_constructors(module);
     module.erase_opaque_types();
 
-    if let Some((name, _)) = program.variant {
+    let mut initialisers = Vec::new();
+    for &function in constructors.iter().filter(|function| function.is_defined()) {
+        initialisers.push(describe::kernel(module, function)?);
+    }
+    kernels.retain(|kernel| !initialisers.iter().any(|initialiser| initialiser.name == kernel.name));
+    if let Some(name) = program.only {
+        kernels.append(&mut initialisers);
         kernels.retain(|kernel| kernel.name == name);
         if kernels.is_empty() {
             return Err(Error::program(format!("the program has no kernel '{name}'")));
         }
     }
-    let mut initialisers = Vec::new();
-    // A variant finds the variables as the general code has initialised them.
-    if program.variant.is_none() {
-        for &function in &constructors {
-            initialisers.push(describe::kernel(module, function)?);
-        }
-    }
-    kernels.retain(|kernel| !constructors.iter().any(|function| function.name() == kernel.name));
 
     for function in module.definitions() {
         function.0.make_internal();

@@ -4,12 +4,14 @@
 //! Needs: no generic accesses or copies, and globals and parameters not placed yet.
 //! Leaves: each kernel's effects recorded, and `scoria.read_only` on those loads.
 
-use scoria_interface::{Effects, Parameter, Usage};
+use std::collections::BTreeMap;
+
+use scoria_interface::{Effects, Parameter, Sum, Usage};
 
 use crate::analysis::origins::{Origin, Origins};
 use crate::error::Result;
 use crate::intrinsic::{Intrinsic, image_argument};
-use crate::llvm::{Function, Opcode, Space, Value};
+use crate::llvm::{AtomicOp, Function, Opcode, Space, Value};
 use crate::marks::READ_ONLY;
 use crate::program::Program;
 
@@ -43,10 +45,28 @@ pub fn run(program: &mut Program) -> Result<()> {
                 usage.writes |= !instruction.is(Opcode::LLVMLoad);
             }
         }
+        effects.sums = sums(entry.function, &origins);
         mark_read_only(entry.function, &origins, &effects, &apart);
         entry.kernel.code.effects = effects;
     }
     Ok(())
+}
+
+fn sums(function: Function, origins: &Origins) -> Vec<Sum> {
+    let mut widths = BTreeMap::new();
+    for access in function.instructions() {
+        let Some(address) = access.address() else { continue };
+        let is_sum = access.is(Opcode::LLVMAtomicRMW)
+            && matches!(access.atomic_op(), AtomicOp::LLVMAtomicRMWBinOpAdd | AtomicOp::LLVMAtomicRMWBinOpSub)
+            && !access.is_used();
+        let bits = is_sum.then(|| access.ty().bits()).filter(|bits| matches!(bits, 32 | 64));
+        for origin in origins.of(address) {
+            if let Origin::Parameter(Parameter::Argument(index)) = origin {
+                widths.entry(index).and_modify(|known| *known = bits.filter(|_| *known == bits)).or_insert(bits);
+            }
+        }
+    }
+    widths.into_iter().filter_map(|(argument, bits)| Some(Sum { argument, bits: bits? })).collect()
 }
 
 fn mark_read_only(function: Function, origins: &Origins, effects: &Effects, apart: &[u32]) {

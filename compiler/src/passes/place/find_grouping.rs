@@ -1,6 +1,6 @@
 //! Records whether each kernel uses sub-groups, and whether it can tell how its work-items are grouped.
 //!
-//! Needs: parameters placed, no generic accesses, and no unused instructions.
+//! Needs: parameters placed, and no generic accesses.
 //! Leaves: the IR as it is.
 
 use crate::analysis::grouping::{sees_groups, uses_sub_groups};

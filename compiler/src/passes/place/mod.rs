@@ -1,5 +1,6 @@
 //! Gives every variable, parameter and block its place in the shader.
 
+pub mod add_stand_in;
 pub mod find_effects;
 pub mod find_grouping;
 pub mod place_constants;

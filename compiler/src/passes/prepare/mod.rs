@@ -3,6 +3,7 @@
 pub mod assume_alignments;
 pub mod check_bounds;
 pub mod finish_ptx;
+pub mod fold_arguments;
 pub mod fold_arrivals;
 pub mod fold_denormal_tests;
 pub mod fold_divisors;

@@ -33,7 +33,7 @@ define spir_kernel void @k(ptr addrspace(1) %p, i64 %i) {
 ; +   %new11 = load i32, ptr addrspace(1) %q, align 4
 ; +   br label %block1
 ; + block3:
-; +   %new12 = call ptr addrspace(1) @scoria.parameter(i64 12, i32 0) ; PrintfBuffer
+; +   %new12 = call ptr addrspace(1) @scoria.parameter(i64 13, i32 0) ; PrintfBuffer
 ; +   %new13 = getelementptr i8, ptr addrspace(1) %new12, i32 12
 ; +   %new14 = atomicrmw add ptr addrspace(1) %new13, i32 1 monotonic, align 4
 ; +   %new15 = icmp ult i32 %new14, 8
@@ -43,7 +43,7 @@ define spir_kernel void @k(ptr addrspace(1) %p, i64 %i) {
 ; +   %new17 = call i64 @__scoria_item(i32 0, i32 1)
 ; +   %new18 = call i64 @__scoria_item(i32 0, i32 2)
 ; +   %new19 = sub i64 %new4, %new1
-; +   %new20 = call ptr addrspace(1) @scoria.parameter(i64 12, i32 0) ; PrintfBuffer
+; +   %new20 = call ptr addrspace(1) @scoria.parameter(i64 13, i32 0) ; PrintfBuffer
 ; +   %new21 = getelementptr i8, ptr addrspace(1) %new20, i32 4
 ; +   %new22 = load i32, ptr addrspace(1) %new21, align 4
 ; +   %new23 = load atomic i32, ptr addrspace(1) %new20 monotonic, align 4

@@ -13,3 +13,4 @@ define spir_kernel void @k(ptr addrspace(1) %from, ptr addrspace(1) %to, ptr add
 ; + ; k: reads argument 0
 ; + ; k: writes argument 1
 ; + ; k: reads and writes argument 2
+; + ; k: only adds to integers of 32 bits in argument 2

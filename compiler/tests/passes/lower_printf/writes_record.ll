@@ -13,7 +13,7 @@ define spir_kernel void @k(ptr addrspace(1) %p, i32 %n) {
 ;     %n = call i32 @scoria.parameter(i64 256, i32 0) ; Argument(1)
 ; -   %result = call i32 (ptr addrspace(2), ...) @printf(ptr addrspace(2) @format, i32 %n)
 ; -   store i32 %result, ptr addrspace(1) %p, align 4
-; +   %new1 = call ptr addrspace(1) @scoria.parameter(i64 12, i32 0) ; PrintfBuffer
+; +   %new1 = call ptr addrspace(1) @scoria.parameter(i64 13, i32 0) ; PrintfBuffer
 ; +   %new2 = getelementptr i8, ptr addrspace(1) %new1, i32 4
 ; +   %new3 = load i32, ptr addrspace(1) %new2, align 4
 ; +   %new4 = load atomic i32, ptr addrspace(1) %new1 monotonic, align 4

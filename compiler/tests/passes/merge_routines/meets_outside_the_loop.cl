@@ -12,7 +12,7 @@ kernel void k(global int *p) { bump(p); barrier(CLK_GLOBAL_MEM_FENCE); bump(p + 
 // +   br label %b1
 //   b1:
 //     %v1 = call ptr addrspace(1) @scoria.parameter(i64 0, i32 0) ; Argument(0)
-// -   call void @entry.k.bump.3(ptr addrspace(1) align 4 %v1)
+// -   call void @entry.k.bump.3(ptr addrspace(1) %v1)
 // -   call void @scoria.control_barrier(i32 2, i32 2, i32 24904)
 // -   %v2 = getelementptr i8, ptr addrspace(1) %v1, i64 4
 // -   call void @entry.k.bump.3(ptr addrspace(1) nonnull %v2)

@@ -8,6 +8,7 @@ mod command_buffer;
 mod context;
 mod device;
 mod event;
+mod first_launch;
 mod host_memory;
 mod image;
 mod launch;
@@ -52,6 +53,7 @@ pub fn register(suite: &mut Suite) {
         source::register,
         argument::register,
         launch::register,
+        first_launch::register,
         sub_group_size::register,
         command_buffer::register,
     ];

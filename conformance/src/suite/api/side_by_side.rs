@@ -268,7 +268,7 @@ fn out_of_order_fences(s: &Session) -> Result {
 /// Passes if `short` ends while a kernel in `queue` still runs. That kernel is made longer until it does.
 fn passes_long_kernel(s: &Session, queue: &Queue, short: impl Fn(&Kernel, &Mem) -> Result) -> Result {
     require(s.device.is_gpu() && s.device.has("cl_nv_device_attribute_query"), "a GPU with several queues")?;
-    require(std::env::var("SCORIA_STREAMS").is_ok_and(|streams| streams == "2"), "SCORIA_STREAMS=2")?;
+    require(std::env::var("SCORIA_STREAMS").as_deref() != Ok("1"), "two streams")?;
     require(s.is_scoria(), "a platform that promises to overlap queues")?;
     let (slow, quick, buffer) = (Slow::new(s)?, step_kernel(s)?, s.zeros::<u32>(WORDS)?);
     short(&quick, &buffer)?;
