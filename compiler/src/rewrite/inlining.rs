@@ -1,6 +1,6 @@
 //! Inlines functions.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::defined_callee;
 use crate::intrinsic::Intrinsic;
@@ -23,7 +23,7 @@ pub fn inline_some(program: &Program, roots: &[Function], clean_up: &str, is_wan
     for function in program.module.functions() {
         if let Some(intrinsic) = Intrinsic::of(function) {
             intrinsic.describe(function);
-        } else if !function.is_defined() || program.is_entry(function) {
+        } else if !function.is_defined() || program.is_entry(function) || roots.contains(&function) {
             continue;
         } else {
             function.0.make_internal();
@@ -37,7 +37,7 @@ pub fn inline_some(program: &Program, roots: &[Function], clean_up: &str, is_wan
             call.remove_call_attribute(Function::ITSELF, "convergent");
         }
     }
-    let mut inliner = Inliner { clean_up, is_wanted, done: FxHashSet::default() };
+    let mut inliner = Inliner { clean_up, is_wanted, done: FxHashMap::default() };
     for &root in roots {
         inliner.inline_into(root);
     }
@@ -47,24 +47,27 @@ pub fn inline_some(program: &Program, roots: &[Function], clean_up: &str, is_wan
 struct Inliner<'a> {
     clean_up: &'a str,
     is_wanted: &'a dyn Fn(Function) -> bool,
-    done: FxHashSet<Function>,
+    /// Each with whether it is wanted.
+    done: FxHashMap<Function, bool>,
 }
 
 impl Inliner<'_> {
     /// LLVM's inliner takes a block's calls first to last, and moves the rest of the block for each.
     fn inline_into(&mut self, function: Function) {
-        if !self.done.insert(function) {
+        if self.done.contains_key(&function) {
             return;
         }
+        self.done.insert(function, false);
         for call in function.instructions().into_iter().rev() {
             let Some(callee) = defined_callee(call) else { continue };
             self.inline_into(callee);
-            if (self.is_wanted)(callee) && call.inline_call() && !callee.0.is_used() {
+            if self.done[&callee] && call.inline_call() && !callee.0.is_used() {
                 self.done.remove(&callee);
                 callee.erase();
             }
         }
         function.run_passes(&[self.clean_up]);
+        self.done.insert(function, (self.is_wanted)(function));
     }
 }
 

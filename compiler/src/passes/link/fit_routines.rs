@@ -16,7 +16,7 @@ use crate::analysis::origins::sources;
 use crate::error::Result;
 use crate::intrinsic::Intrinsic;
 use crate::llvm::Opcode::*;
-use crate::llvm::{Builder, Function, Ordering, Space, Type, Value};
+use crate::llvm::{Builder, Function, Module, Ordering, Space, Type, Value};
 use crate::marks::HELD;
 use crate::memory_model::semantics;
 use crate::program::Program;
@@ -46,7 +46,7 @@ fn fit(routine: Function, parameter: Value, index: u32) {
         for call in calls {
             call.remove_call_attribute(index + 1, "byval");
         }
-    } else if arguments.iter().all(|&argument| is_same_everywhere(argument, arguments[0])) {
+    } else if arguments.iter().all(|&argument| is_same_everywhere(build.module(), argument, arguments[0])) {
         parameter.replace_uses(work_out(&build, arguments[0]));
     } else if parameter.ty() == Type::pointer(Space::Generic)
         && let Some(space) = only_space(arguments)
@@ -58,20 +58,30 @@ fn fit(routine: Function, parameter: Value, index: u32) {
 }
 
 /// Whether two values are equal, and follow from nothing but the launch and the work-item's ids.
-fn is_same_everywhere(a: Value, b: Value) -> bool {
+fn is_same_everywhere(module: Module, a: Value, b: Value) -> bool {
     if a.is_constant() || !a.is_instruction() {
         return a.is_constant() && a == b;
+    }
+    if a.is(LLVMGetElementPtr) {
+        let offset = |address| Some(module.decompose_address(address)).filter(|(_, terms)| terms.is_empty());
+        return b.is(LLVMGetElementPtr)
+            && offset(a).is_some_and(|it| Some(it) == offset(b))
+            && is_same_everywhere(module, a.operand(0), b.operand(0));
     }
     let is_cast = matches!(a.opcode(), Some(LLVMTrunc | LLVMZExt | LLVMSExt | LLVMBitCast | LLVMAddrSpaceCast));
     (is_cast || matches!(Intrinsic::called_by(a), Some(Intrinsic::Parameter | Intrinsic::Item)))
         && (a.opcode(), a.ty(), a.callee()) == (b.opcode(), b.ty(), b.callee())
-        && a.operands().zip(b.operands()).all(|(a, b)| is_same_everywhere(a, b))
+        && a.operands().zip(b.operands()).all(|(a, b)| is_same_everywhere(module, a, b))
 }
 
 fn work_out(build: &Builder, value: Value) -> Value {
     match value.opcode() {
         _ if value.is_constant() => value,
         Some(LLVMCall) => build.copy(value),
+        Some(LLVMGetElementPtr) => {
+            let (offset, _) = build.module().decompose_address(value);
+            build.offset(work_out(build, value.operand(0)), Value::u64(offset as u64))
+        }
         cast => build.cast(cast.expect("an instruction"), work_out(build, value.operand(0)), value.ty()),
     }
 }

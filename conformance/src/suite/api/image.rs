@@ -32,6 +32,7 @@ pub fn register(suite: &mut Suite) {
             follows_writes_to_its_buffer,
             follows_writes_in_a_command_buffer,
             between_kernels,
+            passed_down_many_calls,
             written_from_unaligned_pinned_memory,
             creation_errors,
             transfer_errors,
@@ -287,6 +288,28 @@ fn between_kernels(s: &Session) -> Result {
     (0..20).try_for_each(|turn| s.queue.run(&kernel, [256, 256], &[&images[turn % 2], &images[1 - turn % 2]]))?;
     s.queue.read_image(&images[0], [0; 3], shape.region, &mut pixels)?;
     compare(&pixels, &(20..20 + (1 << 16)).collect::<Vec<_>>())
+}
+
+/// Inlined, the read would have 2^31 copies. A work-item reaches one for each image.
+fn passed_down_many_calls(s: &Session) -> Result {
+    s.require(IMAGES)?;
+    let head = |level: u32| format!("uint f{level}(read_only image2d_t image, sampler_t sampler, int x, int way)");
+    let mut source = format!("{} {{ return read_imageui(image, sampler, (int2)(x, 0)).x; }}\n", head(0));
+    for level in 1..=30 {
+        let below = format!("f{}(image, sampler, x", level - 1);
+        source += &format!("{} {{ return way & 1 ? {below}, way / 2) : {below} + 1, way / 2) - 1; }}\n", head(level));
+    }
+    source += "kernel void k(read_only image2d_t a, read_only image2d_t b, global uint *out) {
+        const sampler_t sampler = CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
+        int x = get_global_id(0);
+        out[x] = f30(a, sampler, x, x) + f30(b, sampler, x, ~x);
+    }";
+    let (shape, out) = (ImageShape::plane(64, 1), s.zeros::<u32>(32)?);
+    let [a, b] = [s.context.image(0, WORD, shape)?, s.context.image(0, WORD, shape)?];
+    s.queue.write_image(&a, [0; 3], shape.region, &(0..64).collect::<Vec<u32>>())?;
+    s.queue.write_image(&b, [0; 3], shape.region, &(1000..1064).collect::<Vec<u32>>())?;
+    s.queue.run(&s.kernel(&source, "")?, 32, &[&a, &b, &out])?;
+    compare(&s.read::<u32>(&out)?, &(0..32).map(|x| 1000 + 2 * x).collect::<Vec<_>>())
 }
 
 fn creation_errors(s: &Session) -> Result {

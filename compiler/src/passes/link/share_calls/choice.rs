@@ -18,7 +18,7 @@ const MOST: f64 = 1e100;
 /// What a call and its return add to a kernel.
 const CALL: f64 = 30.0;
 /// A kernel above this shares all that is worth it, and if it stays above, even the functions that bear it badly.
-const HUGE_KERNEL: f64 = 150_000.0;
+pub const HUGE_KERNEL: f64 = 150_000.0;
 
 /// How well a function bears sharing. It is no better than any that it calls.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,14 +48,18 @@ struct Node {
     calls: f64,
 }
 
-pub fn choose(root: Function, budget: u64) -> Vec<Function> {
+pub fn inlined_size(root: Function) -> f64 {
+    measure(&mut describe(root))
+}
+
+pub fn choose(root: Function, budget: f64) -> Vec<Function> {
     let mut nodes = describe(root);
     let before = measure(&mut nodes);
     for node in &mut nodes {
         node.work = node.size;
         node.is_shared = is_cold(node.function) && node.fitness <= Fitness::Slower;
     }
-    let goal = if before > HUGE_KERNEL { 0.0 } else { budget as f64 };
+    let goal = if before > HUGE_KERNEL { 0.0 } else { budget };
     for worst in [Fitness::Good, Fitness::Slower, Fitness::Poor] {
         if worst != Fitness::Good && measure(&mut nodes) <= HUGE_KERNEL {
             break;

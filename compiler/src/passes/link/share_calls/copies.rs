@@ -59,6 +59,12 @@ fn demanded_parameters(root: Function) -> FxHashSet<(Function, usize)> {
     demanded
 }
 
+/// Whether an operand that must be constant is neither that nor a parameter, as when an image is kept in a struct.
+pub fn hides_constant(function: Function) -> bool {
+    let mut operands = function.instructions().into_iter().flat_map(constant_operands);
+    operands.any(|operand| !operand.is_constant() && !operand.is_parameter())
+}
+
 /// The operands of an intrinsic that later passes must find constant.
 pub fn constant_operands(call: Value) -> Vec<Value> {
     use Intrinsic::*;
