@@ -66,7 +66,7 @@ pub fn run(program: &mut Program) -> Result<()> {
 /// cannot be checked through a routine's parameter.
 fn budget(program: &Program, root: Function) -> f64 {
     let has_floats = |function: Function| function.instructions().iter().any(|it| it.ty().is_float());
-    if program.variant.is_some() || program.device.check_bounds || callers_first(root).into_iter().any(has_floats) {
+    if program.facts().is_some() || program.device.check_bounds || callers_first(root).into_iter().any(has_floats) {
         return HUGE_KERNEL;
     }
     choice::knob("CALLS_BUDGET", program.device.tuning.inlined_instructions.into())
