@@ -32,6 +32,12 @@ work:
   call void @sixty_four()
   call void @sixty_four()
   call void @sixty_four()
+  call void @sixty_four()
+  call void @sixty_four()
+  call void @sixty_four()
+  call void @sixty_four()
+  call void @sixty_four()
+  call void @sixty_four()
   %v = load <1024 x i32>, ptr addrspace(1) %p
   %w = mul <1024 x i32> %v, %v
   store <1024 x i32> %w, ptr addrspace(1) %p
@@ -74,6 +80,12 @@ define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(1) %q) {
 ; - end:
 ; -   ret void
 ; - work:
+; -   call void @sixty_four()
+; -   call void @sixty_four()
+; -   call void @sixty_four()
+; -   call void @sixty_four()
+; -   call void @sixty_four()
+; -   call void @sixty_four()
 ; -   call void @sixty_four()
 ; -   call void @sixty_four()
 ; -   call void @sixty_four()
