@@ -58,15 +58,20 @@ impl Inliner<'_> {
             return;
         }
         self.done.insert(function, false);
-        for call in function.instructions().into_iter().rev() {
-            let Some(callee) = defined_callee(call) else { continue };
+        let instructions = function.instructions().into_iter().rev();
+        let calls: Vec<_> = instructions.filter_map(|call| Some((call, defined_callee(call)?))).collect();
+        // Such as clang puts around each kernel. Its only caller will clean up for it.
+        let is_wrapper = calls.len() == 1 && function.blocks().len() == 1 && function.0.users().len() == 1;
+        for (call, callee) in calls {
             self.inline_into(callee);
             if self.done[&callee] && call.inline_call() && !callee.0.is_used() {
                 self.done.remove(&callee);
                 callee.erase();
             }
         }
-        function.run_passes(&[self.clean_up]);
+        if !is_wrapper || !(self.is_wanted)(function) {
+            function.run_passes(&[self.clean_up]);
+        }
         self.done.insert(function, (self.is_wanted)(function));
     }
 }
