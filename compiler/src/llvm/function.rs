@@ -71,7 +71,15 @@ impl Function {
     }
 
     pub fn instructions(self) -> Vec<Value> {
-        self.blocks().into_iter().flat_map(Block::instructions).collect()
+        const MANY_BLOCKS: usize = 512;
+        let (blocks, mut instructions) = (self.blocks(), Vec::new());
+        for group in blocks.chunks(32) {
+            if blocks.len() > MANY_BLOCKS {
+                fetch_together(group);
+            }
+            instructions.extend(group.iter().flat_map(|block| block.instructions()));
+        }
+        instructions
     }
 
     /// The calls of this function.
@@ -235,6 +243,18 @@ impl Block {
     pub fn successors(self) -> Vec<Block> {
         let branch = self.terminator().0;
         (0..ffi!(LLVMGetNumSuccessors(branch))).map(|index| Block(ffi!(LLVMGetSuccessor(branch, index)))).collect()
+    }
+}
+
+/// Brings the instructions of some blocks into the cache. Each step along a list waits for memory, but the steps along
+/// several lists can wait at the same time.
+fn fetch_together(blocks: &[Block]) {
+    let mut cursors: Vec<_> = blocks.iter().map(|block| ffi!(LLVMGetFirstInstruction(block.0))).collect();
+    while cursors.len() > 1 {
+        cursors.retain(|cursor| !cursor.is_null());
+        for cursor in &mut cursors {
+            *cursor = ffi!(LLVMGetNextInstruction(*cursor));
+        }
     }
 }
 

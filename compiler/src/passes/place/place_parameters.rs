@@ -43,10 +43,12 @@ pub fn run(program: &mut Program) -> Result<()> {
             };
             call.replace(value);
         }
-        replace_globals(entry.function.entry().start(), |build, global| {
-            let &(_, index) = entry.in_place.iter().find(|&&(source, _)| source == global)?;
-            spilled(build, Parameter::Argument(index), 0)
-        });
+        if !entry.in_place.is_empty() {
+            replace_globals(entry.function.entry().start(), |build, global| {
+                let &(_, index) = entry.in_place.iter().find(|&&(source, _)| source == global)?;
+                spilled(build, Parameter::Argument(index), 0)
+            });
+        }
     }
     Ok(())
 }
