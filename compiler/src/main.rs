@@ -1,6 +1,7 @@
 //! `scoria-cc`: compiles OpenCL C or OpenCL SPIR-V to Vulkan SPIR-V, for the driver or offline.
 
 mod address;
+mod allocator;
 mod analysis;
 mod compile;
 mod describe;
@@ -28,10 +29,6 @@ use std::io::{Read, Write};
 use std::process::ExitCode;
 
 use pipeline::Inspection;
-
-/// It also takes the place of `malloc`. LLVM makes and frees millions of small objects, and walks them in order.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// clang and the passes recurse as deeply as a program nests. Only the pages that are touched cost anything.
 const STACK_BYTES: usize = 1 << 30;

@@ -10,8 +10,8 @@ use spirv_tools::binary::Binary;
 fn compile(source: &Path, arguments: &[&str], folder: &Path) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_scoria-cc"));
     command.arg(source).args(arguments).arg("--verify").arg("-o").arg(folder.join("out.spv"));
-    // glibc then overwrites what is freed, so a pass that uses an erased instruction goes wrong at once.
-    command.env("MALLOC_PERTURB_", "165").env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+    // What is freed is then overwritten, so a pass that uses an erased instruction goes wrong at once.
+    command.env("MALLOC_PERTURB_", "165");
     command.output().expect("scoria-cc starts")
 }
 

@@ -118,8 +118,8 @@ fn outcome(path: &Path, options: &str) -> Result<String, Failed> {
 /// What `scoria-cc` prints, or else its refusal. A crash or a warning fails the test.
 fn listing(path: &Path, options: &[String]) -> Result<Result<String, String>, Failed> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_scoria-cc"));
-    // glibc then overwrites what is freed, so a pass that uses an erased instruction goes wrong at once.
-    command.env("MALLOC_PERTURB_", "165").env("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0");
+    // What is freed is then overwritten, so a pass that uses an erased instruction goes wrong at once.
+    command.env("MALLOC_PERTURB_", "165");
     let output = command.arg(path).args(options).output()?;
     let errors = String::from_utf8(output.stderr)?;
     match output.status.code() {

@@ -10,6 +10,7 @@ use crate::{files_in, stem};
 
 /// The modules of `src`. Each imports only from those before it.
 const LAYERS: &[&str] = &[
+    "allocator",
     "error",
     "marks",
     "flow",
