@@ -2,6 +2,7 @@
 
 use scoria_interface::{Goal, Input, Output, Request, Response};
 
+use crate::chain;
 use crate::error::{Error, Result};
 use crate::first_release;
 use crate::front_end::{self, Compiled, Source};
@@ -15,7 +16,11 @@ use crate::program::Program;
 
 pub fn compile(request: &Request, inspection: &Inspection) -> Response {
     let mut response = blank_response();
-    let result = read(request, &mut response).and_then(|module| build(module, request, inspection));
+    let result = if let Goal::Fused { .. } = request.goal {
+        chain::compile(request, inspection).map(|it| Output { bitcode: Default::default(), executable: Some(it) })
+    } else {
+        read(request, &mut response).and_then(|module| build(module, request, inspection))
+    };
     response.result = result.map_err(|error| {
         if !error.message.is_empty() {
             response.log += &format!("error: {}\n", error.message.trim_end());
@@ -85,7 +90,7 @@ fn build(module: Module, request: &Request, inspection: &Inspection) -> Result<O
     let bitcode = match request.goal {
         Goal::Object => return Ok(Output { bitcode: module.bitcode().into(), executable: None }),
         Goal::Outline => module.bitcode(),
-        Goal::Kernel { .. } | Goal::Executable => Vec::new(),
+        Goal::Kernel { .. } | Goal::Executable | Goal::Fused { .. } => Vec::new(),
     };
     inspection.after("front_end", module)?;
     let device = flush_denormals::device_for(module, &request.capabilities);

@@ -3,6 +3,7 @@
 mod address;
 mod allocator;
 mod analysis;
+mod chain;
 mod compile;
 mod describe;
 mod dialect;

@@ -34,6 +34,8 @@ pub const PASSES: &[(&str, Pass)] = passes![
     prepare::finish_ptx,
     prepare::fold_denormal_tests,
     prepare::pin_rounding,
+    prepare::find_elements,
+    prepare::fuse,
     // Only from here on may a variant's facts be used.
     prepare::assume_alignments,
     prepare::fold_arrivals,

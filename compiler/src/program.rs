@@ -1,7 +1,7 @@
 //! What the passes work on.
 
 use rustc_hash::FxHashMap;
-use scoria_interface::{ArgumentFacts, Capabilities, Executable, Facts, Goal, Kernel, SegmentId};
+use scoria_interface::{ArgumentFacts, Capabilities, Executable, Facts, Goal, Kernel, Member, SegmentId};
 
 use crate::address::DATA_LAYOUT;
 use crate::library::Library;
@@ -13,6 +13,8 @@ pub struct Program<'a> {
     /// The one kernel to compile, if not all.
     pub only: Option<&'a str>,
     facts: Option<&'a Facts>,
+    /// For a fused kernel: the launches that it stands for.
+    pub chain: &'a [Member],
     pub entries: Vec<Entry>,
     pub library: Library,
     pub layout: Layout,
@@ -67,10 +69,12 @@ impl<'a> Program<'a> {
         module.set_layout(DATA_LAYOUT);
         let (only, facts) = match goal {
             Goal::Kernel { name, facts } => (Some(name.as_str()), facts.as_deref()),
+            Goal::Fused { facts, .. } => (None, Some(&**facts)),
             Goal::Object | Goal::Outline | Goal::Executable => (None, None),
         };
+        let chain = if let Goal::Fused { members, .. } = goal { &members[..] } else { &[] };
         let (entries, library, layout, output) = Default::default();
-        Self { module, device, only, facts, entries, library, layout, output }
+        Self { module, device, only, facts, chain, entries, library, layout, output }
     }
 
     /// For a variant: what holds for its launches.

@@ -1,8 +1,8 @@
 //! Catches what a platform prints.
 
 use std::ffi::c_void;
-use std::io::{Error, Read, Seek, stdout};
-use std::os::fd::{AsFd, AsRawFd};
+use std::io::{Error, stderr, stdout};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::sync::Mutex;
 
 use crate::Result;
@@ -11,22 +11,28 @@ use crate::cl::{Context, Device};
 
 /// Runs `work` with the process's standard output sent to a file, and returns what was written there.
 pub fn capture_stdout(work: impl FnOnce() -> Result) -> Result<String> {
-    let (mut file, original) = (tempfile::tempfile()?, stdout().as_fd().try_clone_to_owned()?);
-    redirect_stdout(&file)?;
-    let result = work();
-    redirect_stdout(&original)?;
-    result?;
-    let mut text = String::new();
-    file.rewind()?;
-    file.read_to_string(&mut text)?;
-    Ok(text)
+    capture(stdout().as_fd(), |_| work())
 }
 
-fn redirect_stdout(to: &impl AsRawFd) -> Result {
+/// The same for standard error. `work` can ask what has been written so far.
+pub fn watch_stderr(work: impl FnOnce(&dyn Fn() -> Result<String>) -> Result) -> Result<String> {
+    capture(stderr().as_fd(), work)
+}
+
+fn capture(stream: BorrowedFd, work: impl FnOnce(&dyn Fn() -> Result<String>) -> Result) -> Result<String> {
+    let (file, original) = (tempfile::NamedTempFile::new()?, stream.try_clone_to_owned()?);
+    let written = || Ok(std::fs::read_to_string(&file)?);
+    redirect(stream, &file)?;
+    let result = work(&written);
+    redirect(stream, &original)?;
+    result.and_then(|()| written())
+}
+
+fn redirect(stream: BorrowedFd, to: &impl AsRawFd) -> Result {
     // SAFETY: a null stream flushes all of C's streams, and both descriptors are open.
     let status = unsafe {
         libc::fflush(std::ptr::null_mut());
-        libc::dup2(to.as_raw_fd(), libc::STDOUT_FILENO)
+        libc::dup2(to.as_raw_fd(), stream.as_raw_fd())
     };
     if status < 0 { Err(Error::last_os_error().into()) } else { Ok(()) }
 }

@@ -56,6 +56,8 @@ ranks! {
     // Getting a command's memory ready.
     /// A queue's held commands. It stays locked while a command that is ready is issued.
     HeldCommands,
+    /// Who is withholding work from an engine.
+    Withholder,
     /// From making a command's memory resident on one of several devices until the command is issued.
     Residency,
     /// The objects that kernels reach by address, and whose contents the host holds.
@@ -82,6 +84,10 @@ ranks! {
     KeptCopies,
     /// A kernel's variants.
     Tuner,
+    /// The kinds of run that start with a kernel.
+    Recipes,
+    /// What has come of one of those.
+    Recipe,
     /// Making the view of an image over another object.
     ImageView,
     /// A program's memory for large private arrays.

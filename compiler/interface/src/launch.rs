@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::SegmentId;
+use crate::{ElementWise, SegmentId};
 
 /// A pipe's memory is this many bytes of header, then its packets. The driver zeroes the header and sets its first
 /// 32-bit word to the capacity in packets; the rest belongs to the built-in library.
@@ -46,6 +46,8 @@ pub struct Code {
     /// The arguments that integer divisors are made of, whose values are worth knowing.
     pub divisors: Vec<u32>,
     pub effects: Effects,
+    /// Set if the kernel's launches may be fused.
+    pub element_wise: Option<ElementWise>,
 }
 
 /// The part of a work-item's private memory that lies in device memory, because Vulkan drivers cannot hold it.

@@ -5,6 +5,7 @@
 
 mod capabilities;
 mod executable;
+mod fusion;
 mod launch;
 mod options;
 mod request;
@@ -14,6 +15,7 @@ pub use executable::{
     AddressSpace, Argument, ArgumentKind, Demands, Executable, ImageAccess, ImageShape, Kernel, PrintfArgument,
     PrintfKind, Relocation, Segment, SegmentId,
 };
+pub use fusion::{Amount, Binding, Count, ElementWise, MOST_BYTES, MOST_ELEMENTS, Member, Reach};
 pub use launch::{
     Addressing, ArgumentFacts, Coarsening, Code, Descriptor, Effects, Facts, ImageProperty, Overflow,
     PIPE_HEADER_BYTES, PRINTF_HEADER_BYTES, Parameter, STAND_IN_INVOCATIONS, Slot, SpecId, Sum, Usage, shape_words,

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Capabilities, Executable, Facts, Options};
+use crate::{Capabilities, Executable, Facts, Member, Options};
 
 /// A program as LLVM bitcode, before the built-in library is linked. It does not depend on the build of Scoria.
 pub type Bitcode = serde_bytes::ByteBuf;
@@ -59,6 +59,9 @@ pub enum Goal {
     Kernel { name: String, facts: Option<Box<Facts>> },
     /// A whole executable at once, with the general code of every kernel.
     Executable,
+    /// A variant that does the work of a chain of launches. The inputs are the outlines' bitcode, and are not linked. It
+    /// needs no segment but its tables.
+    Fused { members: Vec<Member>, facts: Box<Facts> },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

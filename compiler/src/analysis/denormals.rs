@@ -14,7 +14,7 @@ pub fn may_be_denormal(value: Value, device: &Capabilities) -> bool {
     match value.opcode() {
         Some(LLVMFAdd | LLVMFSub) => !value.operands().any(is_safe_addend),
         Some(LLVMSIToFP | LLVMUIToFP | LLVMFPExt) => false,
-        Some(LLVMFNeg | LLVMExtractElement) => may_be_denormal(value.operand(0), device),
+        Some(LLVMFNeg | LLVMFreeze | LLVMExtractElement) => may_be_denormal(value.operand(0), device),
         Some(LLVMCall) if Intrinsic::called_by(value) == Some(Intrinsic::Opaque) => {
             may_be_denormal(value.operand(0), device)
         }

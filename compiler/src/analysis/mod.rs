@@ -3,6 +3,7 @@
 pub mod atomics;
 pub mod calls;
 pub mod denormals;
+pub mod elements;
 pub mod foresight;
 pub mod graph;
 pub mod grouping;
@@ -10,6 +11,7 @@ pub mod indexing;
 pub mod origins;
 pub mod overlap;
 pub mod pointees;
+pub mod polynomials;
 pub mod sizes;
 pub mod sums;
 pub mod variation;

@@ -1,7 +1,7 @@
 //! Writes a program as text: its IR, or its SPIR-V once there is any, and as comments what the passes have recorded.
 
 use rustc_hash::FxHashMap;
-use scoria_interface::{Code, Executable, Segment, Usage};
+use scoria_interface::{Code, Executable, Reach, Segment, Usage};
 
 use crate::error::Result;
 use crate::intrinsic::{Builtin, parameter_read_by};
@@ -72,6 +72,11 @@ fn code_records(code: &Code) -> Vec<String> {
     }
     if !code.divisors.is_empty() {
         records.push(format!("divides by arguments {:?}", code.divisors));
+    }
+    if let Some(pattern) = &code.element_wise {
+        records.push(format!("elements are {:?}", pattern.count));
+        let reaches = pattern.reaches.iter().enumerate().filter(|(_, reach)| **reach != Reach::Nothing);
+        records.extend(reaches.map(|(index, reach)| format!("argument {index} reaches {reach:?}")));
     }
     for (list, slots) in [("pushed", &code.pushed), ("spilled", &code.spilled)] {
         for slot in slots {

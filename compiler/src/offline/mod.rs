@@ -36,6 +36,9 @@ struct Arguments {
     /// Change one of the variant's facts, as in ragged=true or arguments.2.value=10
     #[arg(long, value_name = "NAME=VALUE", requires = "variant")]
     fact: Vec<String>,
+    /// For --passes fuse, once for each kernel in turn: which array each argument is, as in 0=1,2=0
+    #[arg(long, value_name = "ARGUMENT=ARRAY,...", requires = "passes")]
+    arrays: Vec<String>,
     /// Take the quirks, limits and tuning of this Vulkan driver
     #[arg(long, default_value = OFFLINE_DRIVER.name, value_parser = Vec::from_iter(DRIVERS.iter().map(|driver| driver.name)))]
     driver: String,

@@ -1,9 +1,10 @@
 //! `--passes`: runs some passes by themselves.
 
-use scoria_interface::{ArgumentKind, Input, Parameter, Request};
+use scoria_interface::{ArgumentKind, Binding, Input, Member, Parameter, Reach, Request};
 
 use super::{Arguments, listing};
 use crate::address::DATA_LAYOUT;
+use crate::analysis::elements;
 use crate::error::{Error, Result};
 use crate::intrinsic::{Intrinsic, read_parameter};
 use crate::llvm::{Builder, Function, Kind, Module, Type, keep_value_names};
@@ -25,6 +26,9 @@ pub fn run(request: &Request, arguments: &Arguments) -> Result<String> {
     let module = if is_ir { read_ir(request)? } else { read_source(request)? };
     let device = flush_denormals::device_for(module, &request.capabilities);
     let mut program = Program::new(module, &device, &request.goal);
+    if !arguments.arrays.is_empty() {
+        program.only = None;
+    }
     if !is_ir {
         let position = PASSES.iter().position(|&(name, _)| name == first);
         let position = position.ok_or(Error::program(format!("a source has been through {first}: give it IR")))?;
@@ -32,6 +36,9 @@ pub fn run(request: &Request, arguments: &Arguments) -> Result<String> {
     } else if !arguments.passes.iter().any(|name| name == "wrap_kernels") {
         adopt_kernels(&mut program)?;
     }
+
+    let chain = chain_of(&program, &arguments.arrays)?;
+    program.chain = &chain;
 
     let run_pass = |program: &mut Program, wanted: &str| match PASSES.iter().find(|&&(name, _)| name == wanted) {
         Some(&pass) => pipeline::run(program, &[pass], &arguments.inspection),
@@ -52,6 +59,23 @@ pub fn run(request: &Request, arguments: &Arguments) -> Result<String> {
         name_values(module, "new", "block");
     }
     listing::of(&program)
+}
+
+/// Takes the kernels as a chain in which every integer argument that a stride depends on is 1.
+fn chain_of(program: &Program, arrays: &[String]) -> Result<Vec<Member>> {
+    let member = |(entry, arrays): (&Entry, &String)| {
+        let pattern = elements::find(program.module, entry.function, &entry.kernel)?.pattern;
+        let binding = |text: &str| {
+            let (argument, array) = text.split_once('=')?;
+            let (argument, array): (u32, _) = (argument.parse().ok()?, array.parse().ok()?);
+            let Reach::Element { stride, .. } = pattern.reaches.get(argument as usize)? else { return None };
+            Some(Binding { argument, array, stride: stride.value(|_| 1)? as u32 })
+        };
+        let bindings = arrays.split(',').map(binding).collect::<Option<_>>()?;
+        Some(Member { program: 0, kernel: entry.kernel.name.clone(), pattern, bindings })
+    };
+    let chain = program.entries.iter().zip(arrays).map(member).collect::<Option<_>>();
+    chain.ok_or(Error::program("--arrays must name arguments that are accessed by element"))
 }
 
 fn read_source(request: &Request) -> Result<Module> {

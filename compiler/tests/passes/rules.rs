@@ -32,6 +32,7 @@ const LAYERS: &[&str] = &[
     "pipeline",
     "outline",
     "first_release",
+    "chain",
     "compile",
     "offline",
     "main",
@@ -40,6 +41,7 @@ const LAYERS: &[&str] = &[
 /// Like the passes of the stage `optimise`, each of these must have a test in which it holds back.
 const SELECTIVE_PASSES: &[&str] = &[
     "assume_alignments",
+    "find_elements",
     "fold_arrivals",
     "fold_divisors",
     "infer_spaces",

@@ -1,6 +1,7 @@
 //! The benchmark: the same checked work on several platforms, side by side. A row's name is `set/row`.
 
 mod build;
+mod chains;
 mod chart;
 mod clblast;
 mod data;
@@ -40,6 +41,7 @@ pub fn all() -> Rows {
     build::register(&mut rows);
     events::register(&mut rows);
     queues::register(&mut rows);
+    chains::register(&mut rows);
     transfers::register(&mut rows);
     footprint::register(&mut rows);
     scale::register(&mut rows);

@@ -1,5 +1,6 @@
 //! The `generate` command: random, well-defined kernels, checked against the host's C compiler.
 
+pub mod chain;
 mod element_wise;
 mod expression;
 mod function;
@@ -22,6 +23,8 @@ const BUFFERS: [&str; 4] = ["own", "streams", "results", "table"];
 const BUFFER_SIZE: usize = 4096;
 /// The value of every kernel's scalar argument, which the compiler does not know.
 const UNIFORM: u32 = 0x9E37_79B5;
+/// Every so many numbers also have a [`chain`].
+const KERNELS_PER_CHAIN: u64 = 5;
 const PRELUDE: &str = include_str!("prelude.h");
 const GENERIC: &str = "__opencl_c_generic_address_space";
 
@@ -66,10 +69,12 @@ pub fn run(options: &Options) -> Result<bool> {
     run_in_workers("generate-worker", batches.map(|numbers| format!("{numbers:?}")).collect(), &options.running)
 }
 
-/// The worker's side: checks the kernels `FIRST..END`.
+/// The worker's side: checks the kernels `FIRST..END`, and the chains among those numbers.
 pub fn check_batch(s: &Session, batch: &str) -> Result {
     let numbers = batch.split_once("..").and_then(|(first, end)| Some(first.parse().ok()?..end.parse().ok()?));
-    check_numbers(s, numbers.ok_or_else(|| Error::failed("not a range of numbers"))?)
+    let numbers: Range<u64> = numbers.ok_or_else(|| Error::failed("not a range of numbers"))?;
+    check_numbers(s, numbers.clone())?;
+    numbers.filter(|number| number % KERNELS_PER_CHAIN == 0).try_for_each(|number| chain::check(s, number))
 }
 
 fn check_numbers(s: &Session, numbers: Range<u64>) -> Result {

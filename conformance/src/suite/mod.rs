@@ -2,6 +2,7 @@
 
 mod api;
 pub mod builtins;
+mod fusion;
 mod inner;
 mod jobs;
 pub mod kernel;
@@ -32,6 +33,7 @@ pub fn all() -> Suite {
     stored::register(&mut suite);
     tiles::register(&mut suite);
     variants::register(&mut suite);
+    fusion::register(&mut suite);
     suite
 }
 

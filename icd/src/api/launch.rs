@@ -80,7 +80,7 @@ impl Sizes {
         let (module, index) = entry(queue, kernel)?;
         let wish = self.check(module, index)?;
         match Launch::new(&queue.context.printer, module, index, kernel.arguments()?, wish, Effort::Recall)? {
-            Some(launch) => events.enqueue(queue, kind, launch),
+            Some(launch) => events.enqueue_with(queue, kind, false, |order| queue.enqueue_launch(order, launch)),
             None => self.enqueue_unprepared(queue, kernel, wish, kind, events),
         }
     }

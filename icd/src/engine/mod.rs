@@ -14,6 +14,7 @@ mod retirement;
 pub mod schedule;
 pub mod ticket;
 pub mod uses;
+pub mod withheld;
 pub mod work;
 
 use std::sync::Arc;
@@ -30,6 +31,7 @@ use self::retirement::{Retirement, Submitted};
 use self::schedule::{Client, Clients, Recent};
 use self::ticket::{AtomicTicket, Ticket};
 use self::uses::{HostAccesses, Uses};
+use self::withheld::Withheld;
 use self::work::{Encoder, Route, Routing, Stopwatch, Work};
 use crate::base::clock::DeviceClock;
 use crate::base::error::Result;
@@ -47,6 +49,7 @@ pub struct Engine {
     pub untraced: Uses,
     pub untraced_writes: AtomicU64,
     pub clients: Clients,
+    pub withheld: Withheld,
     recorders: Mutex<rank::Recorder, Recorders>,
     submitted: AtomicTicket,
     retirement: Retirement,
@@ -87,6 +90,7 @@ impl Engine {
             untraced: Uses::default(),
             untraced_writes: AtomicU64::new(0),
             clients: Clients::default(),
+            withheld: Withheld::default(),
             recorders: Mutex::new(Recorders {
                 streams,
                 host_accesses: HostAccesses::default(),
@@ -360,8 +364,9 @@ impl Engine {
         })
     }
 
-    /// Waits for everything issued so far.
+    /// Waits for everything issued or withheld so far.
     pub fn finish(&'static self) -> Result<()> {
+        self.withheld.release();
         self.wait(self.last_issued(), self.usual_spin())
     }
 

@@ -6,6 +6,7 @@ use super::Launch;
 use super::arguments::number;
 use crate::base::layout::intersect;
 use crate::command::Command;
+use crate::device::Description;
 
 /// For each compute unit. Coarsening must leave enough invocations to fill the device.
 const LEAST_INVOCATIONS: u64 = 256;
@@ -40,16 +41,19 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
         }
         _ => ArgumentFacts::default(),
     };
-    let compute_units = u64::from(launch.module.engine.device.adapter.compute_units);
-    let items_each = (launch.range.items() / (LEAST_INVOCATIONS * compute_units)).clamp(1, Facts::ALL_LANES.into());
     Facts {
         group_size: launch.range.group,
         width_zeros: zeros(launch.range.global[0]),
         ragged: !launch.range.divides(0),
         arguments: (0..count).map(argument).collect(),
-        most_lanes: 1 << items_each.ilog2(),
+        most_lanes: most_lanes(launch.module.engine.device, launch.range.items()),
         folds_values: true,
     }
+}
+
+pub fn most_lanes(device: &Description, items: u64) -> u32 {
+    let compute_units = u64::from(device.adapter.compute_units);
+    1 << (items / (LEAST_INVOCATIONS * compute_units)).clamp(1, Facts::ALL_LANES.into()).ilog2()
 }
 
 /// Without the values of any arguments but those that the code divides by.

@@ -4,6 +4,7 @@ pub mod anticipation;
 pub mod arguments;
 pub mod compiled;
 mod facts;
+pub mod fusion;
 mod habits;
 pub mod module;
 mod pace;
@@ -72,14 +73,18 @@ pub struct Wish {
     pub is_free: bool,
 }
 
+fn usual_group(device: &Description, items: u64) -> u32 {
+    let fills_device = items >= 2 * u64::from(LARGE_GROUP * device.adapter.compute_units);
+    let target = if fills_device { LARGE_GROUP } else { SMALL_GROUP };
+    target.min(1 << device.adapter.limits.group_invocations.ilog2())
+}
+
 /// The group size for a launch that gives none and requires none. With `may_split` it need not divide the global size.
 pub fn choose_group(device: &Description, code: &Code, global: [u64; 3], may_split: bool) -> [u32; 3] {
     let limits = &device.adapter.limits;
     let items = global.iter().fold(1u64, |items, &size| items.saturating_mul(size));
-    let fills_device = items >= 2 * u64::from(LARGE_GROUP * device.adapter.compute_units);
-    let target = if fills_device { LARGE_GROUP } else { SMALL_GROUP };
     let most = private::most_items(device, code).min(limits.group_invocations.into());
-    let target = target.min(1 << most.ilog2());
+    let target = usual_group(device, items).min(1 << most.ilog2());
     if may_split && !code.sees_groups {
         grid::blind_group(global, target, limits.group_size)
     } else {

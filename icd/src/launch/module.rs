@@ -11,6 +11,7 @@ use scoria_vulkan::ZeroedPool;
 
 use super::anticipation::Anticipation;
 use super::compiled::Compiled;
+use super::fusion::Recipes;
 use super::habits::Habits;
 use super::segment::Loaded;
 use super::variants::Tuner;
@@ -49,6 +50,7 @@ pub struct Function {
     /// How often the general code could not be made.
     failures: AtomicU32,
     pub tuner: Tuner,
+    pub(super) recipes: Recipes,
     pub(super) habits: Habits,
     pub(super) anticipation: Anticipation,
 }
@@ -61,8 +63,8 @@ impl Function {
             end += if let ArgumentKind::Value { size, .. } = argument.kind { size as usize } else { 8 };
             value_ranges.push(start..end);
         }
-        let (general, failures, tuner, habits, anticipation) = Default::default();
-        Self { signature, value_ranges, general, failures, tuner, habits, anticipation }
+        let (general, failures, tuner, recipes, habits, anticipation) = Default::default();
+        Self { signature, value_ranges, general, failures, tuner, recipes, habits, anticipation }
     }
 
     pub fn value_bytes(&self) -> usize {

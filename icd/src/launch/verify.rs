@@ -1,6 +1,6 @@
 //! `SCORIA_VARIANTS=verify`: checks a variant against the general code on a program's own launches.
 //!
-//! The launch runs three times from the same contents: with the general code, with the variant, and with the general
+//! The launch, or the chain that the variant fuses, runs three times from the same contents: with the general code, with the variant, and with the general
 //! code again, whose result stays. All three run in place, so that addresses are the same. What they may write is copied
 //! beforehand and put back in between, and the last two results are compared with the first on the device.
 
@@ -63,23 +63,26 @@ pub struct Schedule {
 }
 
 /// The lines that a kernel has had. Each kind appears once.
+#[derive(Clone, Default)]
+pub struct Said(Arc<Lines>);
+
 #[derive(Default)]
-pub struct Said {
+struct Lines {
     checked: AtomicBool,
     skipped: AtomicBool,
     expected: AtomicBool,
     unexpected: AtomicBool,
 }
 
-fn say(said: &AtomicBool, function: &Function, text: std::fmt::Arguments) {
+fn say(said: &AtomicBool, name: &str, text: std::fmt::Arguments) {
     if !said.swap(true, Relaxed) {
-        log::warn!(target: logger::VERIFY, "verify: kernel {} {text}", function.signature.name);
+        log::warn!(target: logger::VERIFY, "verify: kernel {name} {text}");
     }
 }
 
 /// Names a kernel whose launch cannot be checked.
 pub fn skip(function: &Function, reason: &str) {
-    say(&function.tuner.said.skipped, function, format_args!("is skipped: {reason}"));
+    say(&function.tuner.said.0.skipped, &function.signature.name, format_args!("is skipped: {reason}"));
 }
 
 /// Why a launch's effects could not be undone, if so.
@@ -96,13 +99,14 @@ pub fn obstacle(launch: &Launch) -> Option<&'static str> {
 
 /// Something that the kernel may write.
 struct Target<'a> {
-    /// `None` for the program's variables.
-    argument: Option<usize>,
+    /// For the report.
+    name: String,
     copy_end: CopyEnd<'a>,
     extent: Extent,
 }
 
-fn targets(launch: &Launch, slot: usize) -> Vec<Target<'_>> {
+/// `owner` follows each name.
+fn targets<'a>(launch: &'a Launch, slot: usize, owner: &str) -> Vec<Target<'a>> {
     let (general, mut targets) = (launch.general(), Vec::new());
     for (index, usage) in general.usages.iter().enumerate() {
         let Some(memory) = &launch.arguments.memories[index] else { continue };
@@ -117,7 +121,7 @@ fn targets(launch: &Launch, slot: usize) -> Vec<Target<'_>> {
             }
         };
         targets.push(Target {
-            argument: Some(index),
+            name: describe(launch.function(), index, owner),
             copy_end: memory.storage.backing(slot).copy_end(position),
             extent,
         });
@@ -126,7 +130,11 @@ fn targets(launch: &Launch, slot: usize) -> Vec<Target<'_>> {
         && let Some(region) = launch.module.variables.region()
     {
         let extent = Extent::line(region.size);
-        targets.push(Target { argument: None, copy_end: CopyEnd::packed(region, extent), extent });
+        targets.push(Target {
+            name: "the program's variables".into(),
+            copy_end: CopyEnd::packed(region, extent),
+            extent,
+        });
     }
     targets
 }
@@ -182,46 +190,118 @@ pub fn encode(
     nanos: u64,
     run: impl FnOnce(&mut Encoder) -> Result<()>,
 ) -> Result<()> {
-    let Schedule { to_skip, spent_nanos } = &variant.schedule;
-    let is_due = to_skip.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1)).is_err();
-    let has_room = encoder.batch.bytes < MOST_BATCH_BYTES;
-    let ticket = match encoder.ticket() {
-        Some(ticket) if is_due && has_room && obstacle(launch).is_none() => ticket,
-        _ => return run(encoder),
-    };
-    let targets = targets(launch, encoder.slot);
-    let bytes: u64 = targets.iter().map(|target| target.extent.volume()).sum();
-    let spent = spent_nanos.load(Relaxed) + CHECK_NANOS + 2 * nanos + bytes / BYTES_PER_NANO;
-    spent_nanos.store(spent, Relaxed);
-    to_skip.store((1 << (spent / DOUBLING_NANOS).min(20)) - 1, Relaxed);
-    if targets.is_empty() {
-        return run(encoder);
-    }
-    let Ok(copies) = targets.into_iter().map(|target| Copied::new(encoder, target)).collect::<Result<Vec<_>>>() else {
-        skip(launch.function(), "the device has no room for copies of its memory");
-        return run(encoder);
-    };
+    let (function, launches) = (launch.function(), std::slice::from_ref(launch));
+    let (name, said) = (&function.signature.name, &function.tuner.said);
+    let (schedule, lanes) = (&variant.schedule, variant.code().coarsening.lanes);
+    let check = Check { launches, name, said, schedule, range: launch.range, lanes, nanos };
+    check.encode(encoder, |encoder| launch.dispatch(encoder, Share::WHOLE, Some(variant)), run)
+}
 
-    let pieces = copies.iter().flat_map(|copied| copied.pieces().map(|start| (copied.target.argument, start)));
-    let pieces: Vec<_> = pieces.collect();
-    let row = 4 * pieces.len() as u64;
-    let firsts = encoder.temporary(2 * row)?.part(0, 2 * row);
-    encoder.commands.fill(firsts, NO_DIFFERENCE);
-    let restore = |encoder: &mut Encoder| {
-        // An image's proxy is refreshed only when its storage has a new version.
-        issuing::account(encoder.engine, encoder.slot, launch, ticket);
-        copies.iter().try_for_each(|copied| copied.restore(encoder))
-    };
-    copies.iter().try_for_each(|copied| copied.save(encoder, copied.before))?;
-    launch.dispatch(encoder, Share::WHOLE, None)?;
-    copies.iter().try_for_each(|copied| copied.save(encoder, copied.wanted))?;
-    restore(encoder)?;
-    launch.dispatch(encoder, Share::WHOLE, Some(variant))?;
-    compare(encoder, &copies, firsts.part(0, row))?;
-    restore(encoder)?;
-    run(encoder)?;
-    compare(encoder, &copies, firsts.part(row, row))?;
-    report_when_finished(encoder, launch, variant, firsts, pieces)
+/// A variant, and the launches that it stands for.
+pub struct Check<'a> {
+    pub launches: &'a [Launch],
+    pub name: &'a str,
+    pub said: &'a Said,
+    pub schedule: &'a Schedule,
+    /// The variant's range, and its lanes.
+    pub range: NdRange,
+    pub lanes: u32,
+    /// What the launches are expected to take.
+    pub nanos: u64,
+}
+
+impl Check<'_> {
+    /// `try_variant` records the variant, and `run` the launches as they are to stay.
+    pub fn encode(
+        &self,
+        encoder: &mut Encoder,
+        try_variant: impl FnOnce(&mut Encoder) -> Result<()>,
+        run: impl FnOnce(&mut Encoder) -> Result<()>,
+    ) -> Result<()> {
+        let Schedule { to_skip, spent_nanos } = self.schedule;
+        let is_due = to_skip.fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1)).is_err();
+        let has_room = encoder.batch.bytes < MOST_BATCH_BYTES;
+        let ticket = match encoder.ticket() {
+            Some(ticket) if is_due && has_room && self.launches.iter().all(|it| obstacle(it).is_none()) => ticket,
+            _ => return run(encoder),
+        };
+        let targets = self.targets(encoder.slot);
+        let bytes: u64 = targets.iter().map(|target| target.extent.volume()).sum();
+        let spent = spent_nanos.load(Relaxed) + CHECK_NANOS + 2 * self.nanos + bytes / BYTES_PER_NANO;
+        spent_nanos.store(spent, Relaxed);
+        to_skip.store((1 << (spent / DOUBLING_NANOS).min(20)) - 1, Relaxed);
+        if targets.is_empty() {
+            return run(encoder);
+        }
+        let Ok(copies) = targets.into_iter().map(|target| Copied::new(encoder, target)).collect::<Result<Vec<_>>>()
+        else {
+            say(
+                &self.said.0.skipped,
+                self.name,
+                format_args!("is skipped: the device has no room for copies of its memory"),
+            );
+            return run(encoder);
+        };
+
+        let pieces = copies.iter().flat_map(|copied| copied.pieces().map(|start| (copied.target.name.clone(), start)));
+        let pieces: Vec<_> = pieces.collect();
+        let row = 4 * pieces.len() as u64;
+        let firsts = encoder.temporary(2 * row)?.part(0, 2 * row);
+        encoder.commands.fill(firsts, NO_DIFFERENCE);
+        let restore = |encoder: &mut Encoder| {
+            // An image's proxy is refreshed only when its storage has a new version.
+            for launch in self.launches {
+                issuing::account(encoder.engine, encoder.slot, launch, ticket);
+            }
+            copies.iter().try_for_each(|copied| copied.restore(encoder))
+        };
+        copies.iter().try_for_each(|copied| copied.save(encoder, copied.before))?;
+        self.launches.iter().try_for_each(|launch| launch.dispatch(encoder, Share::WHOLE, None))?;
+        copies.iter().try_for_each(|copied| copied.save(encoder, copied.wanted))?;
+        restore(encoder)?;
+        try_variant(encoder)?;
+        compare(encoder, &copies, firsts.part(0, row))?;
+        restore(encoder)?;
+        run(encoder)?;
+        compare(encoder, &copies, firsts.part(row, row))?;
+        self.report_when_finished(encoder, firsts, pieces)
+    }
+
+    fn targets(&self, slot: usize) -> Vec<Target<'_>> {
+        let of_launch = |(index, launch)| match self.launches {
+            [_] => targets(launch, slot, ""),
+            _ => targets(launch, slot, &format!(" of launch {index}")),
+        };
+        self.launches.iter().enumerate().flat_map(of_launch).collect()
+    }
+
+    /// `firsts` has a word for each piece from the variant's run, and then one from the second run of the general code.
+    fn report_when_finished(&self, encoder: &mut Encoder, firsts: Region, pieces: Vec<(String, u64)>) -> Result<()> {
+        let pinned = encoder.engine.scratch.allocate(Placement::Host, firsts.size)?;
+        let address = pinned.host().ok_or(scoria_vulkan::Error::OutOfHostMemory)?.as_ptr() as usize;
+        let pinned = encoder.batch.hold_allocation(pinned);
+        encoder.commands.copy(firsts, pinned.part(0, firsts.size));
+        let (name, Said(said)) = (self.name.to_owned(), self.said.clone());
+        let (NdRange { global, group, .. }, lanes) = (self.range, self.lanes);
+        let excuse = self.launches.iter().find_map(excuse);
+        encoder.batch.on_finish(move |_| {
+            // SAFETY: the batch holds the memory, which is aligned and this long, and the device has finished writing it.
+            let words = unsafe { std::slice::from_raw_parts(address as *const u32, 2 * pieces.len()) };
+            let (of_variant, of_general) = words.split_at(pieces.len());
+            let shape = format_args!("size {global:?}, group {group:?}, lanes {lanes}");
+            say(&said.checked, &name, format_args!("is being checked ({shape})"));
+            let Some(piece) = of_variant.iter().position(|&first| first != NO_DIFFERENCE) else { return };
+            let (target, start) = &pieces[piece];
+            let byte = start + u64::from(of_variant[piece]);
+            let difference = format_args!("differs at byte {byte} of {target} ({shape})");
+            let is_unsteady = of_general.iter().any(|&first| first != NO_DIFFERENCE);
+            match if is_unsteady { Some("two runs of the general code disagree too") } else { excuse } {
+                Some(reason) => say(&said.expected, &name, format_args!("{difference}: expected, since {reason}")),
+                None => say(&said.unexpected, &name, difference),
+            }
+        });
+        Ok(())
+    }
 }
 
 /// Lowers a word of `firsts` for each piece that is not as wanted.
@@ -244,56 +324,15 @@ fn compare(encoder: &mut Encoder, copies: &[Copied], firsts: Region) -> Result<(
     Ok(())
 }
 
-/// `firsts` has a word for each piece from the variant's run, and then one from the second run of the general code.
-fn report_when_finished(
-    encoder: &mut Encoder,
-    launch: &Launch,
-    variant: &Variant,
-    firsts: Region,
-    pieces: Vec<(Option<usize>, u64)>,
-) -> Result<()> {
-    let pinned = encoder.engine.scratch.allocate(Placement::Host, firsts.size)?;
-    let address = pinned.host().ok_or(scoria_vulkan::Error::OutOfHostMemory)?.as_ptr() as usize;
-    let pinned = encoder.batch.hold_allocation(pinned);
-    encoder.commands.copy(firsts, pinned.part(0, firsts.size));
-    let (module, index) = (Arc::clone(&launch.module), launch.index);
-    let (NdRange { global, group, .. }, lanes) = (launch.range, variant.code().coarsening.lanes);
-    encoder.batch.on_finish(move |_| {
-        // SAFETY: the batch holds the memory, which is aligned and this long, and the device has finished writing it.
-        let words = unsafe { std::slice::from_raw_parts(address as *const u32, 2 * pieces.len()) };
-        let (of_variant, of_general) = words.split_at(pieces.len());
-        let (function, shape) =
-            (&module.functions[index], format_args!("size {global:?}, group {group:?}, lanes {lanes}"));
-        let said = &function.tuner.said;
-        say(&said.checked, function, format_args!("is being checked ({shape})"));
-        let Some(piece) = of_variant.iter().position(|&first| first != NO_DIFFERENCE) else { return };
-        let (argument, start) = pieces[piece];
-        let (byte, target) = (start + u64::from(of_variant[piece]), describe(function, argument));
-        let difference = format_args!("differs at byte {byte} of {target} ({shape})");
-        match excuse(function, of_general.iter().any(|&first| first != NO_DIFFERENCE)) {
-            Some(reason) => say(&said.expected, function, format_args!("{difference}: expected, since {reason}")),
-            None => say(&said.unexpected, function, difference),
-        }
-    });
-    Ok(())
-}
-
-fn describe(function: &Function, argument: Option<usize>) -> String {
-    match argument.map(|index| (index, &function.signature.arguments[index].name)) {
-        Some((index, name)) if name.is_empty() => format!("argument {index}"),
-        Some((index, name)) => format!("argument {index}, {name}"),
-        None => "the program's variables".into(),
+fn describe(function: &Function, index: usize, owner: &str) -> String {
+    match function.signature.arguments[index].name.as_str() {
+        "" => format!("argument {index}{owner}"),
+        name => format!("argument {index}{owner}, {name}"),
     }
 }
 
 /// Why a kernel's variants need not give the general code's result.
-fn excuse(function: &Function, is_unsteady: bool) -> Option<&'static str> {
-    let code = &function.loaded()?.shader.code;
-    if is_unsteady {
-        Some("two runs of the general code disagree too")
-    } else if code.uses_atomics {
-        Some("it uses atomics")
-    } else {
-        code.uses_fast_maths.then_some("it uses fast maths")
-    }
+fn excuse(launch: &Launch) -> Option<&'static str> {
+    let code = &launch.general().shader.code;
+    if code.uses_atomics { Some("it uses atomics") } else { code.uses_fast_maths.then_some("it uses fast maths") }
 }

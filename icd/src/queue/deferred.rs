@@ -56,6 +56,7 @@ fn proceed(mut pending: VecDeque<Deferred>, mut may_block: bool) {
     for _ in 0..LONGEST_RUN {
         let Some(deferred) = pending.pop_front() else { break };
         let queue = deferred.event.queue().expect("a command's event has a queue").clone();
+        queue.engine.withheld.release();
         let Some(result) = deferred.issue(&queue, std::mem::take(&mut may_block)).transpose() else {
             workers::COMMANDS.spawn(|| proceed([deferred].into(), true));
             continue;
@@ -96,7 +97,7 @@ impl Deferred {
             return Ok(None);
         }
         loop {
-            match queue.earliest(&*self.command, self.event.kind, &self.waits) {
+            match queue.earliest(&*self.command, self.event.kind, self.waits.iter().map(|event| &**event)) {
                 Some(after) if may_block => return queue.issue(&*self.command, after, &self.event).map(Some),
                 Some(after) => return queue.try_issue(&*self.command, after, Some(&self.event), &mut Reached::new()),
                 None if may_block => self.wait_for_other_devices(queue)?,

@@ -99,9 +99,16 @@ impl Event {
         if engine.is_complete(ticket) { None } else { Some((engine, ticket)) }
     }
 
-    /// Ends the hold on an event that nobody else has seen yet.
-    pub fn settle_unseen(&self, ticket: Ticket) {
-        self.outcome.get_or_init(|| Ok(ticket));
+    /// Ends the hold on an event that nothing waits for.
+    pub fn settle_unseen(&self, outcome: Outcome) {
+        self.outcome.get_or_init(|| outcome);
+    }
+
+    /// Ends the hold on a launch that waits to be fused.
+    fn hasten(&self) {
+        if let Some(queue) = self.queue() {
+            queue.note_interest(self.outcome());
+        }
     }
 
     /// Ends the hold, unless that has happened. Returns the commands that waited for it.
@@ -136,6 +143,7 @@ impl Event {
     }
 
     pub fn on_status(&self, status: cl::cl_int, callback: Callback) {
+        self.hasten();
         let mut waiters = self.waiters.lock();
         let is_reached = status == cl::CL_SUBMITTED && self.queue().is_none();
         match self.outcome().or(is_reached.then_some(Ok(Ticket::DONE))) {
@@ -158,6 +166,7 @@ impl Event {
     }
 
     pub fn status(&self) -> cl::cl_int {
+        self.hasten();
         match self.outcome() {
             None if self.queue().is_some() => cl::CL_QUEUED,
             None => cl::CL_SUBMITTED,
@@ -171,6 +180,7 @@ impl Event {
     }
 
     pub fn wait_until_settled(&self) -> Outcome {
+        self.hasten();
         let mut waiters = self.waiters.lock();
         loop {
             match self.outcome() {

@@ -3,23 +3,26 @@
 pub mod command_buffer;
 pub mod deferred;
 pub mod event;
+mod fusing;
 mod plan;
 mod preparing;
 
 use std::collections::BTreeMap;
-use std::sync::atomic::AtomicI32;
+use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
 
 use opencl_sys as cl;
 use scoria_locks::{Mutex, MutexGuard, rank};
 
 use self::event::Event;
+use self::fusing::Fusing;
 use self::preparing::Preparing;
 use crate::base::error::{Error, Result};
 use crate::base::handle::{Handle, Object, Shared};
 use crate::base::{clock, trace};
 use crate::command::issuing::{OnDevice, Reached};
 use crate::command::{Command, issuing};
+use crate::device::Description;
 use crate::engine::Engine;
 use crate::engine::schedule::Client;
 pub use crate::engine::schedule::Level;
@@ -37,6 +40,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    fn is_profiled(&self) -> bool {
+        self.flags & cl::CL_QUEUE_PROFILING_ENABLE != 0
+    }
+
     fn is_in_order(&self) -> bool {
         self.flags & cl::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0
     }
@@ -47,6 +54,9 @@ pub struct Queue {
     pub engine: &'static Engine,
     pub settings: Settings,
     held: Mutex<rank::HeldCommands, Held>,
+    may_fuse: bool,
+    /// Whether the fuser has anything to be told when a command or a wait comes.
+    has_run: AtomicBool,
     client: Client,
     /// The last batches with commands of this queue.
     last: AtomicTicket,
@@ -60,7 +70,6 @@ pub struct Queue {
 }
 
 /// The commands that have not been issued, by number.
-#[derive(Default)]
 struct Held {
     events: BTreeMap<u64, Shared<Event>>,
     /// The last one that all later commands follow.
@@ -73,9 +82,16 @@ struct Held {
     before_unseen: Option<Ticket>,
     /// If some are held for want of compiled code.
     preparing: Option<Preparing>,
+    /// It holds launches back only while no command is among `events`.
+    fusing: Fusing,
 }
 
 impl Held {
+    fn new(device: &'static Description) -> Self {
+        let (events, gate, fence, numbered, before_unseen, preparing) = Default::default();
+        Self { events, gate, fence, numbered, before_unseen, preparing, fusing: Fusing::new(device) }
+    }
+
     /// Whether a new command has to follow one of these.
     fn holds_back(&self, follows_all: bool) -> bool {
         !self.events.is_empty() && (follows_all || self.events.contains_key(&self.gate))
@@ -106,16 +122,30 @@ pub struct Order<'a> {
 
 impl Queue {
     pub fn new(context: &Handle<Context>, slot: usize, settings: Settings) -> Shared<Self> {
-        let (held, last, last_barrier, last_ended, unreported) = Default::default();
+        let (has_run, last, last_barrier, last_ended, unreported) = Default::default();
         let (engine, client, context) =
             (context.members[slot].engine, Client::new(settings.priority, settings.is_in_order()), context.share());
-        let queue = Self { slot, engine, settings, held, client, last, last_barrier, last_ended, unreported, context };
+        let (held, may_fuse) = (Mutex::new(Held::new(engine.device)), fusing::is_allowed(&context, &settings));
+        let queue = Self {
+            slot,
+            engine,
+            settings,
+            held,
+            may_fuse,
+            has_run,
+            client,
+            last,
+            last_barrier,
+            last_ended,
+            unreported,
+            context,
+        };
         engine.clients.add(&queue.client);
         Handle::new(queue)
     }
 
     pub fn is_profiled(&self) -> bool {
-        self.settings.flags & cl::CL_QUEUE_PROFILING_ENABLE != 0
+        self.settings.is_profiled()
     }
 
     fn is_in_order(&self) -> bool {
@@ -123,18 +153,20 @@ impl Queue {
     }
 
     pub fn flush(&self) -> Result<()> {
+        self.end_run()?;
         // An application with many in-order queues may flush each before it fills the next.
         let last = self.last.load();
         if self.is_in_order() { self.engine.flush_soon(last) } else { self.engine.flush(last) }
     }
 
     pub fn finish(&self) -> Result<()> {
+        let released = self.end_run();
         let held: Vec<_> = self.held.lock().events.values().cloned().collect();
         // The newest goes first, so that this thread wakes once. A command that fails has finished all the same.
         for event in held.iter().rev() {
             let _ = event.wait_until_settled();
         }
-        self.wait_for(self.last.load())
+        self.wait_for(self.last.load()).and(released)
     }
 
     pub fn wait_for(&self, ticket: Ticket) -> Result<()> {
@@ -163,14 +195,14 @@ impl Queue {
     }
 
     /// The batches that a command with these dependencies must follow, if the engine can see to them all.
-    pub fn earliest(
+    pub fn earliest<'a>(
         &self,
         command: &dyn Command,
         kind: cl::cl_command_type,
-        waits: &[impl std::ops::Deref<Target = Handle<Event>>],
+        waits: impl IntoIterator<Item = &'a Handle<Event>>,
     ) -> Option<Ticket> {
-        let mut after = self.last.load();
-        let follows_all = self.is_in_order() || is_fence(kind) && waits.is_empty();
+        let (mut after, mut waits) = (self.last.load(), waits.into_iter().peekable());
+        let follows_all = self.is_in_order() || is_fence(kind) && waits.peek().is_none();
         if !follows_all {
             after = self.last_barrier.load();
             command.memories(&mut |memory, usage| {
@@ -318,6 +350,13 @@ impl Drop for Queue {
 impl Handle<Queue> {
     /// Returns the command's event if one is wanted.
     pub fn enqueue(&self, order: Order, command: impl Command) -> Result<Option<Shared<Event>>> {
+        self.end_run()?;
+        self.enqueue_within_run(order, command)
+    }
+
+    // A launch is large, and a call would copy it.
+    #[inline(always)]
+    fn enqueue_within_run(&self, order: Order, command: impl Command) -> Result<Option<Shared<Event>>> {
         let new_event = || Event::for_command(self, order.kind, command.name());
         let is_gate = order.kind == cl::CL_COMMAND_BARRIER && !self.is_in_order();
         let event = (order.wants_event || is_gate || trace::is_on()).then(new_event);
@@ -325,10 +364,10 @@ impl Handle<Queue> {
 
         self.catch_up_for(order);
         let mut reached = Reached::new();
-        let mut held = self.held.lock();
+        let mut held = self.lock_behind_chains();
         let before_unseen = held.before_unseen.take();
         if !held.holds_back(follows_all)
-            && let Some(after) = self.earliest(&command, order.kind, order.waits)
+            && let Some(after) = self.earliest(&command, order.kind, order.waits.iter().copied())
             && let Some(ticket) = self.try_issue(&command, after, event.as_ref(), &mut reached)?
         {
             let mut awaited = ticket;
@@ -338,7 +377,7 @@ impl Handle<Queue> {
             }
             drop(held);
             if let Some(event) = &event {
-                event.settle_unseen(ticket);
+                event.settle_unseen(Ok(ticket));
             }
             if order.blocking {
                 self.wait_for(awaited)?;

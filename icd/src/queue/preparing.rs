@@ -86,10 +86,11 @@ impl Queue {
 
 impl Handle<Queue> {
     pub fn enqueue_unprepared(&self, order: Order, launch: Arc<Unprepared>) -> Result<Option<Shared<Event>>> {
+        self.end_run()?;
         self.catch_up_for(order);
         let event = Event::for_command(self, order.kind, launch.name());
         let _ = LATEST.try_with(|latest| latest.replace(self.downgrade()));
-        let mut held = self.held.lock();
+        let mut held = self.lock_behind_chains();
         held.before_unseen = None;
         held.preparing.get_or_insert_with(Preparing::new).0.push(Arc::downgrade(&launch));
         self.hold(held, order, Box::new(launch), event).map(Some)

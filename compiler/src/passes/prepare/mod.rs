@@ -2,11 +2,13 @@
 
 pub mod assume_alignments;
 pub mod check_bounds;
+pub mod find_elements;
 pub mod finish_ptx;
 pub mod fold_arguments;
 pub mod fold_arrivals;
 pub mod fold_denormal_tests;
 pub mod fold_divisors;
+pub mod fuse;
 pub mod infer_spaces;
 pub mod keep_multiply_adds;
 pub mod keep_order;

@@ -37,6 +37,7 @@ pub struct Graph<'a> {
     schedule: Schedule<'a>,
     set: Kernel,
     mix: Kernel,
+    blend: Kernel,
     pipe: Option<Pipe>,
     buffers: Vec<Mem>,
     model: Model,
@@ -83,6 +84,7 @@ impl<'a> Graph<'a> {
             rng,
             set: program.kernel("set")?,
             mix: program.kernel("mix")?,
+            blend: program.kernel("blend")?,
             pipe,
             buffers: contents.iter().enumerate().map(buffer).collect::<Result<_>>()?,
             model: Model::new(&contents),
@@ -118,7 +120,12 @@ impl<'a> Graph<'a> {
     fn span(&mut self, buffer: usize, length: usize) -> Result<Span> {
         // Half of all spans crowd into the first pages, where short ones overlap too.
         let limit = if self.rng.bool() { WORDS - length } else { (2 * PAGE).min(WORDS - length) };
-        let (first, memory) = (self.rng.usize(..=limit), &self.buffers[buffer]);
+        let first = self.rng.usize(..=limit);
+        self.span_from(buffer, first, length)
+    }
+
+    fn span_from(&mut self, buffer: usize, first: usize, length: usize) -> Result<Span> {
+        let memory = &self.buffers[buffer];
         let (view, start) = match self.rng.bool() {
             true => (memory.clone(), first),
             false => (memory.sub_buffer(0, 4 * (first - first % PAGE), 4 * (first % PAGE + length))?, first % PAGE),
@@ -130,7 +137,7 @@ impl<'a> Graph<'a> {
         let (scale, target) = (self.rng.u32(6..=14), self.rng.usize(..BUFFERS));
         let (length, source) = (self.rng.usize(1..=1 << scale), (target + self.rng.usize(1..BUFFERS)) % BUFFERS);
         let (from, to) = (self.span(source, length)?, self.span(target, length)?);
-        match self.rng.u8(..22) {
+        match self.rng.u8(..24) {
             0..8 => self.launch(&from, &to),
             8..11 => {
                 let uses = Uses { reads: &[source], writes: &[target] };
@@ -148,6 +155,7 @@ impl<'a> Graph<'a> {
             16..19 => self.read(from),
             // The host works on mapped memory whenever it likes, so only events can order that.
             19 if self.rig.rules != Rules::NoEvents => self.map(to),
+            22.. => self.chain(length),
             _ => self.use_pipe(to),
         }
     }
@@ -193,7 +201,39 @@ impl<'a> Graph<'a> {
             let to = Place { words: start + items.start..start + items.end, ..to.place };
             let uses = Uses { reads: &[from.buffer], writes: &[to.buffer] };
             let range = Range::groups(items.len(), group).offset(&[items.start]);
-            self.add(Effect::Mix { from, to, factor, add }, uses, false, |q| q.launch(&kernel, range))?;
+            self.add(Effect::Mix { is_mirrored: true, from, to, factor, add }, uses, false, |q| {
+                q.launch(&kernel, range)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// A few element-wise launches on one queue, whose spans are the same, apart, or a little shifted.
+    fn chain(&mut self, length: usize) -> Result {
+        let (queue, first, kernel) = (self.schedule.any_queue(), self.rng.usize(..BUFFERS), self.blend.clone());
+        // Forced, each kind of chain is compiled, and so is each alignment of an argument.
+        let length = length.next_multiple_of(16);
+        let mut source = first;
+        for _ in 0..self.rng.usize(2..=3) {
+            let target = if source == first { (first + self.rng.usize(1..3)) % BUFFERS } else { first };
+            let [from, to] = [source, target].map(|buffer| {
+                let start = if self.rng.u8(..8) == 0 { PAGE + 16 } else { PAGE };
+                self.span_from(buffer, start, length)
+            });
+            let (from, to, add) = (from?, to?, self.rng.u32(..) | 1);
+            kernel.set_args(&[
+                &from.view,
+                &(from.start as u32),
+                &to.view,
+                &(to.start as u32),
+                &add,
+                &(length as u32),
+            ])?;
+            let uses = Uses { reads: &[source], writes: &[target] };
+            let receipt = self.schedule.enqueue(queue, uses, false, |q| q.launch(&kernel, Range::groups(64, 32)))?;
+            self.history
+                .push((Effect::Mix { is_mirrored: false, from: from.place, to: to.place, factor: 31, add }, receipt));
+            source = target;
         }
         Ok(())
     }

@@ -13,8 +13,9 @@ pub struct Place {
 }
 
 pub enum Effect {
-    /// `to[i] = to[i] * factor + from[last - i] + add`.
+    /// `to[i] = to[i] * factor + from[i] + add`, or with `from[last - i]`.
     Mix {
+        is_mirrored: bool,
         from: Place,
         to: Place,
         factor: u32,
@@ -93,9 +94,12 @@ impl Model {
 
     fn run(&mut self, effect: &Effect) -> Result {
         match *effect {
-            Effect::Mix { ref from, ref to, factor, add } => {
-                let input = self.at(from).to_vec();
-                for (word, source) in self.at(to).iter_mut().zip(input.into_iter().rev()) {
+            Effect::Mix { is_mirrored, ref from, ref to, factor, add } => {
+                let mut input = self.at(from).to_vec();
+                if is_mirrored {
+                    input.reverse();
+                }
+                for (word, source) in self.at(to).iter_mut().zip(input) {
                     let kept = if factor == 0 { Some(0) } else { word.map(|word| word.wrapping_mul(factor)) };
                     *word = kept.zip(source).map(|(kept, source)| kept.wrapping_add(source).wrapping_add(add));
                 }

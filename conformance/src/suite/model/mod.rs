@@ -44,6 +44,12 @@ pub fn register(suite: &mut Suite) {
     });
 }
 
+/// A few short graphs, on one queue and on several.
+pub fn run_briefly(s: &Session) -> Result {
+    Rig::new(s, &[0], Rules::Standard)?.run(1, GRAPH_STEPS / 2, 1)?;
+    Rig::new(s, MIXED_QUEUES, Rules::Standard)?.run(2, GRAPH_STEPS / 4, 2).map(drop)
+}
+
 #[derive(Debug, clap::Args)]
 pub struct Options {
     #[command(flatten)]
