@@ -112,7 +112,7 @@ impl Launch {
         );
         let range = match form {
             0 => count.into(),
-            ..FIRST_LOOP => Range::groups(count.next_multiple_of(32), 32),
+            1..FIRST_LOOP => Range::groups(count.next_multiple_of(32), 32),
             _ => Range::groups(32 * rng.usize(1..8), 32),
         };
         Self { arrays: [out, x, y], range, uses_sub_buffers: rng.bool(), source }

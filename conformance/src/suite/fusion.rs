@@ -37,7 +37,7 @@ pub fn register(suite: &mut Suite) {
     add(suite, "releases", releases, &["plain+checked"]);
     add(suite, "pause", pause, &["plain+checked"]);
     add_in_mode(suite, "threads", "force", threads, fuses_some);
-    add_in_mode(suite, "generated", "force", |s| (1..=12).try_for_each(|number| chain::check(s, number)), fuses_some);
+    add_in_mode(suite, "generated", "force", generated, fuses_some);
     add_in_mode(suite, "model", "force", model::run_briefly, fuses_some);
     add_in_mode(suite, "learned", "auto", learned, |_| Ok(()));
     add_in_mode(suite, "off", "off", every_form, |output| expect_fused(output, &[]));
@@ -220,8 +220,8 @@ fn other_counts(s: &Session) -> Result {
 fn neighbours(s: &Session) -> Result {
     let (program, [mut a, mut b, mut c]) = (s.context.build(KERNELS, "")?, Array::several(s)?);
     let launch = |name, out: &Array, input: &Array| Launch::usual(s, &program, name, &out.buffer, &input.buffer);
-    let readers: [(_, fn(usize) -> usize); _] = [("next", |i| i + 1), ("mirror", |i| COUNT - 1 - i), ("first", |_| 0)];
-    for (name, index) in readers {
+    for (name, start, stride) in [("next", 1, 1), ("mirror", COUNT - 1, -1), ("first", 0, 0)] {
+        let index = |i: usize| start.wrapping_add_signed(stride * i as isize);
         run_all(s, &[launch("checked", &a, &c)?, launch(name, &b, &a)?])?;
         a.step(COUNT, |i| c.words[i]);
         b.step(COUNT, |i| a.words[index(i)]);
@@ -507,6 +507,11 @@ fn threads(s: &Session) -> Result {
         }
         queue.finish().and_then(|()| pair.check(s))
     })
+}
+
+fn generated(s: &Session) -> Result {
+    const CHAINS: u64 = 12;
+    (0..CHAINS).try_for_each(|number| chain::check(s, CHAINS * s.target.seed + number))
 }
 
 /// Unforced, a chain that repeats is compiled and tried. Launches that only start like it still give their results.
