@@ -143,7 +143,7 @@ pub(crate) const GPU_TUNING: Tuning = Tuning {
         // Larger kernels are not bound by their accesses, and would spill registers.
         coarsened_instructions: 4000,
         inlined_instructions: 20_000,
-        frame_bytes_in_registers: 128,
+        frame_bytes_in_registers: 768,
         overlaps_loads: true,
     },
     // Sleeping costs a waiter some 30 µs, which matters little after this long.

@@ -63,7 +63,7 @@ kernel void k(global int *p) { *p = square(p[0]) - square(p[1]); }
 // +   %new16 = icmp eq i32 %.1, %new15
 // +   br i1 %new16, label %block7, label %block5
 // + block7:
-// +   %new17 = icmp eq i32 %.1, 0
+// +   %new17 = icmp eq i32 %new15, 0
 // +   br i1 %new17, label %b1, label %block9
 // + block8:
 // +   br label %block3

@@ -56,13 +56,13 @@ kernel void k(global int *p) { bump(p); barrier(CLK_GLOBAL_MEM_FENCE); bump(p + 
 // +   %new10 = icmp eq i32 %.2, %new9
 // +   br i1 %new10, label %block8, label %block6
 // + block8:
-// +   %new11 = icmp eq i32 %.2, 0
+// +   %new11 = icmp eq i32 %new9, 0
 // +   br i1 %new11, label %b1, label %block10
 // + block9:
 // +   %new12 = icmp ult i32 %new7, 1073741824
 // +   br i1 %new12, label %block13, label %block12
 // + block10:
-// +   %new13 = icmp eq i32 %.2, 1
+// +   %new13 = icmp eq i32 %new9, 1
 // +   br i1 %new13, label %block2, label %block11
 // + block11:
 // +   br label %block3

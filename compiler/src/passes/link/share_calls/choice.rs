@@ -17,8 +17,11 @@ pub fn knob(name: &str, default: f64) -> f64 {
 const MOST: f64 = 1e100;
 /// What a call and its return add to a kernel.
 const CALL: f64 = 30.0;
-/// A kernel above this shares all that is worth it, and if it stays above, even the functions that bear it badly.
+/// A kernel that would stay above this shares even the functions that bear it badly.
 pub const HUGE_KERNEL: f64 = 150_000.0;
+/// A kernel may stay this much larger than it could be, unless it is slow to compile.
+const NEAR_ENOUGH: f64 = 1.25;
+const SLOW_TO_COMPILE: f64 = 50_000.0;
 
 /// How well a function bears sharing. It is no better than any that it calls.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +35,7 @@ enum Fitness {
     None,
 }
 
+#[derive(Clone)]
 struct Node {
     function: Function,
     own_size: f64,
@@ -52,24 +56,18 @@ pub fn inlined_size(root: Function) -> f64 {
     measure(&mut describe(root))
 }
 
-pub fn choose(root: Function, budget: f64) -> Vec<Function> {
+/// A kernel above `budget` shares functions, though no more than it takes to get down to `small_enough`.
+pub fn choose(root: Function, budget: f64, small_enough: f64) -> Vec<Function> {
     let mut nodes = describe(root);
     let before = measure(&mut nodes);
     for node in &mut nodes {
         node.work = node.size;
         node.is_shared = is_cold(node.function) && node.fitness <= Fitness::Slower;
     }
-    let goal = if before > HUGE_KERNEL { 0.0 } else { budget };
-    for worst in [Fitness::Good, Fitness::Slower, Fitness::Poor] {
-        if worst != Fitness::Good && measure(&mut nodes) <= HUGE_KERNEL {
-            break;
-        }
-        while measure(&mut nodes) > goal {
-            let candidates =
-                nodes.iter_mut().filter(|it| !it.is_shared && it.fitness <= worst && it.is_worth_sharing());
-            let Some(best) = candidates.max_by(|a, b| a.merit().total_cmp(&b.merit())) else { break };
-            best.is_shared = true;
-        }
+    if measure(&mut nodes) > budget {
+        // The last few routines would cost more speed than they save time.
+        let least = share(&mut nodes.clone(), 0.0);
+        share(&mut nodes, (NEAR_ENOUGH * least).min(knob("CALLS_SLOW", SLOW_TO_COMPILE)).max(small_enough));
     }
     // Sharing a caller may have left a function with too few calls.
     for index in 0..nodes.len() {
@@ -86,6 +84,22 @@ pub fn choose(root: Function, budget: f64) -> Vec<Function> {
         }
     }
     nodes.into_iter().filter(|node| node.is_shared).map(|node| node.function).collect()
+}
+
+/// Gives the size that the kernel then has.
+fn share(nodes: &mut [Node], goal: f64) -> f64 {
+    for worst in [Fitness::Good, Fitness::Slower, Fitness::Poor] {
+        if worst != Fitness::Good && measure(nodes) <= HUGE_KERNEL {
+            break;
+        }
+        while measure(nodes) > goal {
+            let candidates =
+                nodes.iter_mut().filter(|it| !it.is_shared && it.fitness <= worst && it.is_worth_sharing());
+            let Some(best) = candidates.max_by(|a, b| a.merit().total_cmp(&b.merit())) else { break };
+            best.is_shared = true;
+        }
+    }
+    measure(nodes)
 }
 
 impl Node {

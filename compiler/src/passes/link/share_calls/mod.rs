@@ -75,7 +75,7 @@ fn budget(program: &Program, root: Function) -> f64 {
 fn divide(program: &mut Program, index: usize, budget: f64) {
     let root = program.entries[index].function;
     copies::make_own(root);
-    let routines = choice::choose(root, budget);
+    let routines = choice::choose(root, budget, program.device.tuning.inlined_instructions.into());
     if routines.is_empty() {
         return;
     }

@@ -183,15 +183,27 @@ fn write_loop(
     barriers: &[Vec<Value>],
 ) -> Builder {
     let (word, enter, end) = (Type::int(32), Builder::at_end(enter), Builder::at_end(end));
-    let [top, run, left] = [(); 3].map(|()| enter.new_block());
+    let [mut top, run, left] = [(); 3].map(|()| enter.new_block());
+    let header = top.block();
     enter.jump(top.block());
     let own = top.load(word, next);
     let least = if std::env::var("CALLS_NO_VOTE").is_ok() {
         opaque_word(&top, own, 31)
+    } else if std::env::var("CALLS_AGREE").is_ok() {
+        let [vote, done] = [(); 2].map(|()| enter.new_block());
+        let operands = [Value::u32(spirv::Op::GroupNonUniformAllEqual as u32), own];
+        top.branch(Intrinsic::GroupOp.call(&top, Type::int(1), &operands), done.block(), vote.block());
+        let least = Intrinsic::Least.call(&vote, word, &[own]);
+        vote.jump(done.block());
+        let least = done.phi(word, &[(own, top.block()), (least, vote.block())]);
+        top = done;
+        least
     } else {
         Intrinsic::Least.call(&top, word, &[own])
     };
     top.branch(top.compare(Predicate::LLVMIntEQ, own, least), run.block(), end.block());
+    // The number is the same, but the driver knows that work-items agree on this one.
+    run.store(least, next);
     dispatch(run, next, stages);
 
     if has_meetings {
@@ -201,7 +213,7 @@ fn write_loop(
     let chosen = opaque_word(&end, end.load(word, next), 31);
     end.store(chosen, next);
     let is_below = |build: &Builder, bound| build.compare(Predicate::LLVMIntULT, chosen, Value::u32(bound));
-    end.branch(is_below(&end, stages.len() as u32), top.block(), left.block());
+    end.branch(is_below(&end, stages.len() as u32), header, left.block());
     if barriers.is_empty() {
         return left;
     }
