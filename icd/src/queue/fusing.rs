@@ -19,7 +19,7 @@ use crate::device::Description;
 use crate::engine::ticket::Ticket;
 use crate::engine::withheld::Withholder;
 use crate::launch::Launch;
-use crate::launch::fusion::{Footprint, Fuser, Verdict, is_eager};
+use crate::launch::fusion::{Footprint, Fuser, Verdict, is_candidate, is_eager};
 use crate::memory::context::Context;
 
 /// How long launches wait for the next. An interpreter takes some tens of microseconds between two.
@@ -54,10 +54,17 @@ pub fn is_allowed(context: &Context, settings: &Settings) -> bool {
 
 impl Handle<Queue> {
     /// Like [`Self::enqueue`].
+    #[inline(always)]
     pub fn enqueue_launch(&self, order: Order, launch: Launch) -> Result<Option<Shared<Event>>> {
-        let Some(footprint) = (if self.may_fuse { Footprint::of(&launch) } else { None }) else {
-            return self.enqueue(order, launch);
-        };
+        if self.may_fuse && is_candidate(&launch, self.has_run.load(Acquire)) {
+            self.enqueue_candidate(order, launch)
+        } else {
+            self.enqueue(order, launch)
+        }
+    }
+
+    fn enqueue_candidate(&self, order: Order, launch: Launch) -> Result<Option<Shared<Event>>> {
+        let Some(footprint) = Footprint::of(&launch) else { return self.enqueue(order, launch) };
         self.engine.vulkan.check()?;
         self.catch_up_for(order);
         let mut held = self.held.lock();
@@ -69,6 +76,10 @@ impl Handle<Queue> {
             self.has_run.store(true, Release);
             match held.fusing.fuser.consider(&launch, &footprint) {
                 Verdict::Hold => break after,
+                Verdict::Ignore => {
+                    drop(held);
+                    return self.enqueue(order, launch);
+                }
                 Verdict::Issue => {
                     drop(held);
                     return self.enqueue_within_run(order, launch);

@@ -69,7 +69,7 @@ impl Footprint {
             let mut area = Area { addresses: buffer.clone(), stride: None, writes: false };
             if let Reach::Element { offset, stride, bytes, writes } = reach {
                 let (offset, stride) = (offset.value(argument)?, stride.value(argument)?);
-                let (start, length) = (launch.pointer(index, 0) + offset, stride * elements);
+                let (start, length) = (buffer.start + argument(index as u32) + offset, stride * elements);
                 if *bytes <= stride && offset + length <= MOST_BYTES && buffer.contains(&start) {
                     // The kernel may have a bounds check that the compiler did not make out.
                     let addresses = start..buffer.end.min(start + length);

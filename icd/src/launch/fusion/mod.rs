@@ -30,6 +30,12 @@ pub fn is_eager() -> bool {
     matches!(scoria_settings::get().variants, Mode::Force | Mode::Verify)
 }
 
+/// A quick look at whether a launch may join a run, or start one if there is none.
+#[inline(always)]
+pub fn is_candidate(launch: &Launch, has_run: bool) -> bool {
+    launch.general().shader.code.element_wise.is_some() && (has_run || !launch.function().recipes.rests())
+}
+
 pub struct Fuser {
     device: &'static Description,
     run: Run,
@@ -42,6 +48,8 @@ pub struct Fuser {
 
 /// What to do with a launch.
 pub enum Verdict {
+    /// Issue it, as part of no run.
+    Ignore,
     Issue,
     /// Give it to [`Fuser::hold`].
     Hold,
@@ -65,6 +73,9 @@ impl Fuser {
                 return Verdict::Release;
             }
             self.end_run();
+            if !is_candidate(launch, false) {
+                return Verdict::Ignore;
+            }
         }
         let (step, position) = (self.run.step_for(launch, footprint), self.run.steps.len());
         let goes_on = |recipe: &Arc<Recipe>| recipe.steps.get(position) == Some(&step);
@@ -112,6 +123,7 @@ impl Fuser {
         }
         let (launches, areas) = (std::mem::take(&mut self.held), self.run.areas.iter().cloned().collect());
         if recipe.is_some() || is_eager() {
+            launches[0].function().recipes.note_length(launches.len());
             self.run.clear();
         }
         Chain { launches, elements: self.run.elements, areas, recipe }
@@ -119,10 +131,14 @@ impl Fuser {
 
     /// Nothing may be held.
     pub fn end_run(&mut self) {
-        if let [first, _, ..] = &self.run.steps[..]
+        if let Some(first) = self.run.steps.first()
             && let Some(module) = first.module.upgrade()
         {
-            module.functions[first.function].recipes.learn(&self.run, self.device);
+            let recipes = &module.functions[first.function].recipes;
+            recipes.note_length(self.run.steps.len());
+            if self.run.steps.len() > 1 {
+                recipes.learn(&self.run, self.device);
+            }
         }
         self.run.clear();
         self.guesses.clear();

@@ -3,7 +3,7 @@
 //! Once its runs have repeated and taken long enough, fused code is compiled in the background. That takes turns with
 //! the separate launches, and stays only if it is clearly faster, since holding launches back can leave the device idle.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use scoria_locks::{Mutex, rank};
@@ -22,11 +22,16 @@ const LEAST_REPEATS: u32 = 3;
 const TRIAL_RUNS: u32 = 8;
 const LEAST_SPEED_UP: f64 = 1.2;
 const MOST_DOUBT: u32 = 16;
+/// After so many runs in a row that had no second launch, only one in so many launches of a kernel may start a run.
+const LONE_RUNS_BEFORE_REST: u32 = 16;
+const REST: u32 = 61;
 
 /// Those that start with one kernel.
 #[derive(Default)]
 pub struct Recipes {
     has_compiled: AtomicBool,
+    lone_runs: AtomicU32,
+    rest: AtomicU32,
     list: Mutex<rank::Recipes, List>,
 }
 
@@ -68,6 +73,23 @@ pub enum Turn {
 }
 
 impl Recipes {
+    /// Whether a launch should start no run. Following runs takes time, which a kernel that is always alone is spared.
+    pub fn rests(&self) -> bool {
+        let rest = self.rest.load(Relaxed);
+        if rest > 0 {
+            self.rest.store(rest - 1, Relaxed);
+        }
+        rest > 0
+    }
+
+    pub fn note_length(&self, launches: usize) {
+        let lone_runs = if launches == 1 { self.lone_runs.load(Relaxed) + 1 } else { 0 };
+        self.lone_runs.store(lone_runs.min(LONE_RUNS_BEFORE_REST), Relaxed);
+        if lone_runs >= LONE_RUNS_BEFORE_REST && !is_eager() {
+            self.rest.store(REST, Relaxed);
+        }
+    }
+
     /// Those that a run which starts so is likely to follow.
     pub fn expected(&self, first: &Step, shape: impl FnOnce() -> Shape, found: &mut Vec<Arc<Recipe>>) {
         if self.has_compiled.load(Relaxed) {
