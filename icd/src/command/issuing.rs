@@ -32,6 +32,10 @@ impl Work for OnDevice<'_> {
         account(engine, self.slot, self.command, Ticket::DONE);
     }
 
+    fn nanos(&self) -> u64 {
+        self.command.forecast().known.nanos
+    }
+
     fn steps(&self) -> u64 {
         self.command.steps()
     }

@@ -52,6 +52,8 @@ pub struct Engine {
     pub withheld: Withheld,
     recorders: Mutex<rank::Recorder, Recorders>,
     submitted: AtomicTicket,
+    /// The latest batches that the application is likely to wait for.
+    awaited: AtomicTicket,
     retirement: Retirement,
     /// By stream.
     has_new_batches: [AtomicBool; MOST_STREAMS],
@@ -97,6 +99,7 @@ impl Engine {
                 recent: Recent::default(),
             }),
             submitted: AtomicTicket::default(),
+            awaited: AtomicTicket::default(),
             retirement: Retirement::new(timelines, DeviceClock::new(device.adapter.limits.timestamp_nanos)),
             has_new_batches: Default::default(),
             lingering: Default::default(),
@@ -117,6 +120,11 @@ impl Engine {
         self.vulkan.check()?;
         let timed = stopwatch.map(|stopwatch| (stopwatch, clock::now()));
         let Recorders { streams, host_accesses, recent } = &mut *self.recorders.lock();
+        for (stream, _) in self.awaited.load().beyond(self.submitted.load()) {
+            if streams[stream].would_delay_waiter(work.nanos()) {
+                self.submit(streams, stream)?;
+            }
+        }
         // This spares the commonest program all choices.
         let is_alone = self.clients.concurrency() <= 1 && client.stream() == 0 && self.is_first_alone(streams);
         streams[0].has_company &= !is_alone;
@@ -148,6 +156,11 @@ impl Engine {
         let ticket = own.max(after);
         work.issued(ticket);
         Ok(Some(ticket))
+    }
+
+    /// Says that the host or another queue is likely to wait for a batch, which should then take on little more.
+    pub fn expect_wait(&self, ticket: Ticket) {
+        self.awaited.raise(ticket);
     }
 
     /// Whether the other streams have retired all that they were given.
@@ -279,7 +292,7 @@ impl Engine {
             let batch = std::mem::take(&mut recorder.batch);
             Ok(Submitted { serial, followed: recorder.followed, at, batch, stamps })
         })?;
-        recorder.commands = 0;
+        (recorder.commands, recorder.delay_nanos) = (0, 0);
         recorder.load.add(nanos, self.retired().serial(stream));
         self.submitted.advance(ticket);
         self.has_new_batches[stream].store(true, Ordering::Relaxed);
@@ -329,6 +342,10 @@ impl Engine {
         }
         self.retire_after(ticket, || {
             self.flush(ticket)?;
+            if self.awaited.load().covers(ticket) {
+                // What was left out of the batch for this wait's sake should run meanwhile.
+                self.flush(self.last_issued())?;
+            }
             if let Some(mut recorders) = self.recorders.try_lock() {
                 for (stream, _) in ticket.beyond(retired) {
                     recorders.streams[stream].doublings = 0;

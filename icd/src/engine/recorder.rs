@@ -24,6 +24,8 @@ const MOST_IDLE_BYTES: u64 = 64 << 20;
 const MOST_NARROW_NANOS: u64 = 100_000_000;
 /// They wait for it for a quarter of their own time, up to this.
 const LONGEST_LINGERING: Duration = Duration::from_millis(1);
+/// A batch that will be waited for takes on no more work than a submission costs.
+const LONGEST_DELAY_NANOS: u64 = 10_000;
 
 pub(super) struct Recorder {
     index: usize,
@@ -32,6 +34,8 @@ pub(super) struct Recorder {
     pub commands: u64,
     pub epilogues: Vec<Arc<dyn Epilogue>>,
     pub doublings: u32,
+    /// The work that has come since the open batch was known to be awaited.
+    pub delay_nanos: u64,
     /// The batches of other streams that the open one waits for, itself or through an earlier one.
     pub followed: Ticket,
     pub load: Load,
@@ -43,8 +47,21 @@ pub(super) struct Recorder {
 
 impl Recorder {
     pub fn new(index: usize, stream: Stream) -> Self {
-        let (batch, epilogues, followed, load, has_company) = Default::default();
-        Self { index, stream, batch, commands: 0, epilogues, doublings: 0, followed, load, has_company, lingered: 0 }
+        let (batch, commands, epilogues, doublings, delay_nanos, followed, load, has_company, lingered) =
+            Default::default();
+        Self {
+            index,
+            stream,
+            batch,
+            commands,
+            epilogues,
+            doublings,
+            delay_nanos,
+            followed,
+            load,
+            has_company,
+            lingered,
+        }
     }
 
     pub fn open_serial(&self) -> u64 {
@@ -77,6 +94,12 @@ impl Recorder {
             || narrow_nanos >= MOST_NARROW_NANOS
             || bytes - idle_bytes >= MOST_BATCH_BYTES
             || idle_bytes >= MOST_IDLE_BYTES
+    }
+
+    /// Notes more work for an open batch that is awaited. Returns whether that had better go into the next.
+    pub fn would_delay_waiter(&mut self, nanos: u64) -> bool {
+        self.delay_nanos = self.delay_nanos.saturating_add(nanos);
+        self.commands > 0 && self.delay_nanos >= LONGEST_DELAY_NANOS
     }
 
     /// Whether the open batch is waiting for company.

@@ -47,6 +47,9 @@ pub trait Work {
     /// Follows [`Route::Done`].
     fn done_by_host(&self, engine: &Engine);
 
+    /// Its likely time on the device, or zero if that is not known.
+    fn nanos(&self) -> u64;
+
     /// How many batches it should be spread over.
     fn steps(&self) -> u64;
 

@@ -304,8 +304,13 @@ impl Queue {
         let stopwatch = event.and_then(|event| event.stopwatch());
         let Some(ticket) = self.engine.issue(work, &self.client, after, stopwatch.as_ref())? else { return Ok(None) };
         self.last.raise(ticket);
-        if event.is_some_and(|event| event.kind == cl::CL_COMMAND_BARRIER) {
-            self.last_barrier.raise(ticket);
+        match event.map(|event| event.kind) {
+            Some(cl::CL_COMMAND_BARRIER) => self.last_barrier.raise(ticket),
+            // A program asks for the event of such a command in order to wait for it.
+            Some(cl::CL_COMMAND_MARKER | cl::CL_COMMAND_READ_BUFFER | cl::CL_COMMAND_MAP_BUFFER) => {
+                self.engine.expect_wait(ticket);
+            }
+            _ => {}
         }
         if self.settings.priority == Level::High {
             self.engine.flush(ticket)?;
