@@ -59,7 +59,7 @@ pub fn run(program: &mut Program) -> Result<()> {
         routine.function.0.replace_uses(routine.function.0.ty().zero());
         routine.function.erase();
     }
-    program.module.run_on_functions(&["mem2reg,dce"]);
+    program.module.run_on_functions(&["unreachableblockelim,mem2reg,dce"]);
     Ok(())
 }
 
@@ -106,10 +106,15 @@ fn merge(functions: &[Function], bytes_in_registers: u32) {
     let frames: Vec<_> = functions.iter().zip(&parts).map(frame).collect();
 
     // A callee's stages come before its caller's, and the ways out of the loop last.
+    let skipped: FxHashMap<_, _> = parts.iter().flat_map(Stages::empty_ones).collect();
     let heads = parts.iter().rev().flat_map(|stages| &stages.heads).chain(&parts[0].exits);
+    let heads = heads.filter(|head| !skipped.contains_key(head));
     let numbered: Vec<_> = heads.copied().zip(0..).collect();
     let (inside, exits) = numbered.split_at(numbered.len() - parts[0].exits.len());
-    let numbers: FxHashMap<_, _> = numbered.iter().copied().collect();
+    let mut numbers: FxHashMap<_, _> = numbered.iter().copied().collect();
+    for (head, instead) in skipped {
+        numbers.insert(head, numbers[&instead]);
+    }
 
     let (start, first) = (Builder::at_end(root.prepend_block()), root.blocks()[1]);
     let next = start.alloca(Type::int(32));

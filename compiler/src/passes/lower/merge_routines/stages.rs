@@ -113,6 +113,24 @@ impl Stages {
         stages
     }
 
+    /// The heads of the stages that only name another, each with the first one after it that does more.
+    pub fn empty_ones(&self) -> FxHashMap<Block, Block> {
+        let only_successor = |block: Block| match block.successors()[..] {
+            [next] if block.instructions().nth(1).is_none() => Some(next),
+            _ => None,
+        };
+        let (mut found, mut kept) = (FxHashMap::default(), FxHashSet::default());
+        for &head in self.heads.iter().rev() {
+            let edge = only_successor(head).filter(|edge| self.handovers.contains(edge));
+            let next = edge.and_then(only_successor).map(|next| found.get(&next).copied().unwrap_or(next));
+            match next.filter(|next| kept.contains(next)) {
+                Some(next) => _ = found.insert(head, next),
+                None => _ = kept.insert(head),
+            }
+        }
+        found
+    }
+
     /// Gives each of these ways to a head a block of its own.
     fn hand_over(&mut self, head: Block, ways_in: impl Iterator<Item = Block>) {
         let mut edges = FxHashMap::default();
