@@ -27,3 +27,8 @@ pub const CARRY_FLAG: &str = "scoria.carry";
 /// Starts the name of each of the program's own constants, and is followed by its offset in their segment, a dot
 /// and the name that it had.
 pub const OWN_CONSTANT: &str = "scoria.constant.";
+
+/// The name of the variable through which a routine and its callers copy what a parameter points to.
+pub fn passed_variable(routine: &str, parameter: usize) -> String {
+    format!("scoria.passed.{parameter}.{routine}")
+}

@@ -25,6 +25,11 @@ impl Value {
         Block(ffi!(LLVMGetInstructionParent(self.0)))
     }
 
+    /// The next instruction, of any but a terminator.
+    pub fn following(self) -> Value {
+        Value(ffi!(LLVMGetNextInstruction(self.0)))
+    }
+
     pub fn erase(self) {
         ffi!(LLVMInstructionEraseFromParent(self.0));
     }

@@ -2,7 +2,7 @@
 //! and back before it returns.
 //!
 //! Needs: routines fitted.
-//! Leaves: variables that `infer_spaces` puts into registers.
+//! Leaves: variables that `infer_spaces` puts into registers, and globals in the private space for `merge_routines`.
 
 use std::ops::Range;
 
@@ -12,6 +12,7 @@ use crate::analysis::pointees::{Pointee, Pointees, may_be_private};
 use crate::error::Result;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Builder, Function, Module, Space, Type, Value};
+use crate::marks::passed_variable;
 use crate::program::Program;
 
 /// The most that is copied for one routine.
@@ -116,19 +117,39 @@ impl Pointer {
 }
 
 fn copy(routine: Function, pointer: &Pointer, usage: &Usage) {
-    let parameter = pointer.parameter;
-    let (build, Range { start, end }) = (Builder::before(routine.entry().start()), usage.range.clone());
-    let variable = build.alloca(Type::int(8).array(end as u64)).aligned(16);
-    parameter.replace_uses(build.cast(LLVMAddrSpaceCast, variable, parameter.ty()));
-    let original = build.cast(LLVMAddrSpaceCast, parameter, Type::pointer(Space::Private));
-    let [inner, outer] = [variable, original].map(|base| build.offset(base, Value::u32(start as u32)));
+    let (parameter, Range { start, end }) = (pointer.parameter, usage.range.clone());
     let low_bits = pointer.places.iter().map(|&(object, offset)| object.alignment() | offset.unwrap_or(1) as u32);
     let alignment = 1 << low_bits.fold(16 | start as u32, |all, bits| all | bits).trailing_zeros();
-    let bytes = (end - start) as u64;
-    build.copy_memory(inner, outer, bytes, alignment);
-    for end in routine.blocks().into_iter().map(|block| block.terminator()) {
-        if usage.writes && end.is(LLVMRet) {
-            Builder::before(end).copy_memory(outer, inner, bytes, alignment);
+    let transfer = |before: Value, to: Value, from: Value| {
+        let build = Builder::before(before);
+        let [to, from] = [to, from].map(|base| {
+            build.offset(build.cast(LLVMAddrSpaceCast, base, Type::pointer(Space::Private)), Value::u32(start as u32))
+        });
+        build.copy_memory(to, from, (end - start) as u64, alignment);
+    };
+    let (first, words) = (routine.entry().start(), Type::int(32).array((end as u64).div_ceil(4)));
+    let build = Builder::before(first);
+    let variable = build.alloca(words).aligned(16);
+    parameter.replace_uses(build.cast(LLVMAddrSpaceCast, variable, parameter.ty()));
+
+    // A pointer that chooses among variables would keep them all in memory, so the callers copy too.
+    let mut outer = parameter;
+    if pointer.places.len() > 1 && std::env::var("CALLS_NO_PASSING").is_err() {
+        let index = routine.parameters().iter().position(|&it| it == parameter).expect("a parameter");
+        outer = build.module().add_global(&passed_variable(routine.name(), index), words, Space::Private).0.aligned(16);
+        for call in routine.calls() {
+            let argument = call.operand(index as u32);
+            call.set_operand(index as u32, build.cast(LLVMAddrSpaceCast, outer, parameter.ty()));
+            transfer(call, outer, argument);
+            if usage.writes {
+                transfer(call.following(), argument, outer);
+            }
+        }
+    }
+    transfer(first, variable, outer);
+    for last in routine.blocks().into_iter().map(|block| block.terminator()) {
+        if usage.writes && last.is(LLVMRet) {
+            transfer(last, outer, variable);
         }
     }
 }

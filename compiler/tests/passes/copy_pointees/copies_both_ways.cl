@@ -8,11 +8,11 @@ kernel void k(global int *p, int n) { int a = p[0], b = p[1]; step(&a, &b, n); s
 
 // Expected:
 //   b1:
-// +   %new1 = alloca [4 x i8], align 16
+// +   %new1 = alloca [1 x i32], align 16
 // +   %new2 = getelementptr i8, ptr %new1, i32 0
 // +   %new3 = getelementptr i8, ptr %v2, i32 0
 // +   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %new2, ptr align 4 %new3, i64 4, i1 false)
-// +   %new4 = alloca [4 x i8], align 16
+// +   %new4 = alloca [1 x i32], align 16
 // +   %new5 = getelementptr i8, ptr %new4, i32 0
 // +   %new6 = getelementptr i8, ptr %v1, i32 0
 // +   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %new5, ptr align 4 %new6, i64 4, i1 false)
@@ -38,5 +38,7 @@ kernel void k(global int *p, int n) { int a = p[0], b = p[1]; step(&a, &b, n); s
 // +   store i32 %v13, ptr %new4, align 4
 //     br label %b5
 //   b5:
-// +   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %new6, ptr align 4 %new5, i64 4, i1 false)
+// +   %new7 = getelementptr i8, ptr %v1, i32 0
+// +   %new8 = getelementptr i8, ptr %new4, i32 0
+// +   call void @llvm.memcpy.p0.p0.i64(ptr align 4 %new7, ptr align 4 %new8, i64 4, i1 false)
 //     ret void

@@ -98,8 +98,12 @@ fn divide(program: &mut Program, index: usize, budget: f64) {
         function.0.set_name(&format!("{}.{}", root.name(), function.name()));
         function.0.make_external();
         function.add_attributes(Entry::ATTRIBUTES);
-        for attribute in ["cold", "minsize", "optsize"] {
+        // Any call may overwrite the frame of another routine, so none can promise to leave memory alone.
+        for attribute in ["cold", "minsize", "optsize", "memory", "speculatable"] {
             function.remove_attribute(Function::ITSELF, attribute);
+            for call in function.calls() {
+                call.remove_call_attribute(Function::ITSELF, attribute);
+            }
         }
         let kernel = program.entries[index].kernel.clone();
         program.entries.push(Entry { routine_of: Some(root), ..Entry::new(function, kernel) });

@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::calls::defined_callee;
 use crate::analysis::graph::Graph;
-use crate::llvm::{Builder, Function, Kind, Opcode, Type, Value};
+use crate::llvm::{Builder, Function, Global, Kind, Opcode, Type, Value};
+use crate::marks::passed_variable;
 
 /// It is a variable until its frame is laid out.
 #[derive(Clone, Copy)]
@@ -52,16 +53,46 @@ pub struct Linkage {
     pub result: Option<Slot>,
     /// None for those that are not used.
     pub parameters: Vec<Option<Slot>>,
+    /// The copies of what parameters point to.
+    passed: Vec<Slot>,
 }
 
 impl Linkage {
     pub fn new(function: Function) -> Self {
         let slot = |ty| Slot::new(function, ty);
+        let module = Builder::before(function.entry().start()).module();
+        let names = (0..function.parameters().len()).map(|index| passed_variable(function.name(), index));
+        let adopt = |global: Global| {
+            drop_unread_results(function, global);
+            let passed = slot(Type::int(32).vector((module.size_of(global.content_type()) / 4) as u32));
+            for user in global.0.users().into_iter().filter(|user| user.is_instruction()) {
+                user.map_operands(|operand| if operand == global.0 { passed.variable } else { operand });
+            }
+            passed
+        };
         Self {
+            passed: names.filter_map(|name| module.global(&name)).map(adopt).collect(),
             way_back: slot(Type::int(32)),
             result: Some(function.result_type()).filter(|ty| ty.kind() != Kind::Void).map(slot),
             parameters: function.parameters().into_iter().map(|it| it.is_used().then(|| slot(it.ty()))).collect(),
         }
+    }
+}
+
+/// Spares a routine from copying back what none of its callers reads.
+fn drop_unread_results(routine: Function, passed: Global) {
+    let (mut waiting, mut accesses) = (vec![passed.0], Vec::new());
+    while let Some(pointer) = waiting.pop() {
+        for user in pointer.users().into_iter().filter(|user| user.is_instruction() && !user.is(Opcode::LLVMCall)) {
+            (if user.address() == Some(pointer) { &mut accesses } else { &mut waiting }).push(user);
+            if user.address() != Some(pointer) && !user.is(Opcode::LLVMGetElementPtr) {
+                return;
+            }
+        }
+    }
+    let (own, others): (Vec<_>, Vec<_>) = accesses.into_iter().partition(|it| it.block().function() == routine);
+    if others.iter().all(|access| access.is(Opcode::LLVMStore)) {
+        own.into_iter().filter(|access| access.is(Opcode::LLVMStore)).for_each(Value::erase);
     }
 }
 
@@ -93,7 +124,8 @@ impl Frame {
             (slot, first, entered.map(|it| positions[it.header] + it.blocks.len() - 1).fold(last, usize::max))
         };
         let mut lives: Vec<_> = linkage.parameters.iter().flatten().chain(own).copied().map(life).collect();
-        lives.extend([linkage.way_back].into_iter().chain(linkage.result).map(|slot| (slot, 0, usize::MAX)));
+        let lasting = [&linkage.way_back].into_iter().chain(&linkage.result).chain(&linkage.passed);
+        lives.extend(lasting.copied().map(|slot| (slot, 0, usize::MAX)));
         lives.sort_by_key(|&(_, first, _)| first);
 
         let callees = function.instructions().into_iter().filter_map(defined_callee).collect();

@@ -24,7 +24,7 @@ use crate::analysis::calls::{callers_first, defined_callee};
 use crate::analysis::pointees::{Pointees, may_be_private};
 use crate::error::Result;
 use crate::intrinsic::{Intrinsic, opaque_word, read_parameter};
-use crate::llvm::{Block, Builder, Function, Module, Opcode, Predicate, Type, Value};
+use crate::llvm::{Block, Builder, Function, Module, Opcode, Predicate, Space, Type, Value};
 use crate::program::Program;
 use crate::rewrite::untangle::dispatch;
 
@@ -59,6 +59,10 @@ pub fn run(program: &mut Program) -> Result<()> {
         routine.function.0.replace_uses(routine.function.0.ty().zero());
         routine.function.erase();
     }
+    for global in program.module.globals().into_iter().filter(|global| global.space() == Space::Private) {
+        global.0.replace_uses(global.0.ty().poison());
+        global.erase();
+    }
     program.module.run_on_functions(&["unreachableblockelim,mem2reg,dce"]);
     Ok(())
 }
@@ -92,6 +96,7 @@ fn merge(functions: &[Function], bytes_in_registers: u32) {
     let root = functions[0];
     let mut with_group_ops = Vec::new();
     for &function in functions.iter().rev() {
+        function.expand_constant_expressions();
         let has_one = |it: Value| {
             Intrinsic::called_by(it) == Some(Intrinsic::GroupOp)
                 || it.callee().is_some_and(|callee| with_group_ops.contains(&callee))

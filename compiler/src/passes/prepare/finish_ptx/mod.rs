@@ -1,7 +1,7 @@
 //! Translates what `lower_ptx` had to leave until after inlining: the carry flag and `lop3`.
 //!
 //! Needs: everything inlined.
-//! Leaves: no `scoria.truth_table`, and no global in the private space.
+//! Leaves: no `scoria.truth_table`, and no global for the carry.
 
 mod carry;
 mod truth_table;
