@@ -118,8 +118,9 @@ fn plain_kernels_get_128_bit_accesses() {
 
 #[test]
 fn refusals_name_their_cause() {
-    let doubling: String =
-        (1..40).map(|n| format!("int f{n}(int x) {{ return f{0}(x) + f{0}(x + 1); }}\n", n - 1)).collect();
+    let doubling: String = (1..40)
+        .map(|n| format!("int f{n}(IMAGES, int x) {{ return f{0}(a, b, x) + f{0}(a, b, x + 1); }}\n", n - 1))
+        .collect();
     let cases = [
         (
             "int f(int x) { return x ? 100 / f(x - 1) : 1; } kernel void k(global int *p) { *p = f(*p); }".into(),
@@ -131,7 +132,9 @@ fn refusals_name_their_cause() {
         ("kernel void k(global int *p) { int a[1 << 26]; a[p[0]] = 1; *p = a[p[1]]; }".into(), "MiB of private memory"),
         (
             format!(
-                "int f0(int x) {{ return sub_group_clustered_reduce_add(x, x); }}\n{doubling} kernel void k(global int *p) {{ *p = f39(*p); }}"
+                "#define IMAGES image2d_t a, image2d_t b
+                int f0(IMAGES, int x) {{ return get_image_width(x ? a : b); }}
+                {doubling} kernel void k(IMAGES, global int *p) {{ *p = f39(a, b, *p); }}"
             ),
             "when inlined",
         ),

@@ -11,11 +11,14 @@ use crate::llvm::{Function, Value};
 /// How many copies one function may have. The calls that are left get one more, which cannot be shared.
 const MOST_COPIES: usize = 64;
 
+/// Parameters by their indices, and their values.
+type Fixed = Vec<(usize, Value)>;
+
 /// A parameter that must be constant, as an image must, is replaced with its value. A function then has a copy for each
 /// set of such values.
 pub fn make_own(root: Function) {
     let demanded = demanded_parameters(root);
-    let mut copies: FxHashMap<Function, Vec<(Vec<(usize, Value)>, Function)>> = FxHashMap::default();
+    let mut copies: FxHashMap<Function, Vec<(Fixed, Function)>> = FxHashMap::default();
     let mut waiting = vec![root];
     while let Some(caller) = waiting.pop() {
         for call in caller.instructions() {
