@@ -44,15 +44,16 @@ pub enum Reach {
     },
 }
 
-/// A sum, each of whose terms is a constant times some integer arguments.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Amount(pub Vec<(u64, Vec<u32>)>);
+/// A constant plus some terms, each of which is a factor times some integer arguments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Amount(pub u64, pub Vec<(u64, Vec<u32>)>);
 
 impl Amount {
     /// Its value, unless that is too large. `argument` gives an argument's bits, zero-extended.
+    #[inline(always)]
     pub fn value(&self, argument: impl Fn(u32) -> u64) -> Option<u64> {
-        let mut sum = 0u64;
-        for (factor, arguments) in &self.0 {
+        let (mut sum, terms) = (self.0, &self.1);
+        for (factor, arguments) in terms {
             let term = arguments.iter().fold(*factor, |product, &index| product.saturating_mul(argument(index)));
             sum = sum.saturating_add(term);
         }

@@ -156,7 +156,8 @@ fn blocks_on_the_way(start: Block, end: Block) -> Option<FxHashSet<Block>> {
 fn amount(polynomial: &Polynomial) -> Option<Amount> {
     let index = |variable: &Variable| if let Variable::Integer(index) = *variable { Some(index) } else { None };
     let term = |(product, &factor): (&Vec<_>, _)| Some((factor, product.iter().map(index).collect::<Option<_>>()?));
-    polynomial.0.iter().map(term).collect::<Option<_>>().map(Amount)
+    let terms = polynomial.0.iter().filter(|(product, _)| !product.is_empty()).map(term).collect::<Option<_>>()?;
+    Some(Amount(polynomial.0.get(&Vec::new()).copied().unwrap_or(0), terms))
 }
 
 struct Finder<'a> {

@@ -30,6 +30,8 @@ pub struct Batch {
     pub nanos: u64,
     /// The part of that in launches that seek company: see [`super::work::Encoder::has_company`].
     pub narrow_nanos: u64,
+    /// How many of its commands each stand for several of the application's.
+    pub fused_commands: u64,
     /// The scratch memory that it holds.
     pub bytes: u64,
     /// The part of that which is seldom touched, and so no reason to start soon.

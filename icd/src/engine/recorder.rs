@@ -17,6 +17,8 @@ use crate::base::error::Result;
 const FIRST_BATCH_COMMANDS: u64 = 16;
 const FIRST_BATCH_NANOS: u64 = 50_000;
 const MOST_BATCH_COMMANDS: u64 = 256;
+/// The host takes longer over these than the device does, so a large batch would only leave the device idle.
+const MOST_FUSED_COMMANDS: u64 = 16;
 const MOST_DOUBLINGS: u32 = 8;
 const MOST_BATCH_BYTES: u64 = 8 << 20;
 const MOST_IDLE_BYTES: u64 = 64 << 20;
@@ -87,10 +89,11 @@ impl Recorder {
     }
 
     pub fn is_full(&self) -> bool {
-        let Batch { nanos, narrow_nanos, bytes, idle_bytes, .. } = self.batch;
+        let Batch { nanos, narrow_nanos, fused_commands, bytes, idle_bytes, .. } = self.batch;
         let doublings = if narrow_nanos > 0 { MOST_DOUBLINGS } else { self.doublings };
         self.commands >= (FIRST_BATCH_COMMANDS << doublings).min(MOST_BATCH_COMMANDS)
             || nanos.saturating_sub(narrow_nanos) >= FIRST_BATCH_NANOS << (2 * self.doublings).min(MOST_DOUBLINGS)
+            || fused_commands >= MOST_FUSED_COMMANDS
             || narrow_nanos >= MOST_NARROW_NANOS
             || bytes - idle_bytes >= MOST_BATCH_BYTES
             || idle_bytes >= MOST_IDLE_BYTES

@@ -8,5 +8,5 @@ kernel void k(global float *out, int width, int height) {
 
 // Expected:
 //   !scoria.must_keep
-// + ; k: elements are ItemsBelow(Amount([(1, [1, 2])]))
-// + ; k: argument 0 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: true }
+// + ; k: elements are ItemsBelow(Amount(0, [(1, [1, 2])]))
+// + ; k: argument 0 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: true }

@@ -9,5 +9,5 @@ kernel void k(global point *p, global const uchar *bytes) {
 // Expected:
 //   !scoria.must_keep
 // + ; k: elements are Items
-// + ; k: argument 0 reaches Element { offset: Amount([]), stride: Amount([(8, [])]), bytes: 8, writes: true }
-// + ; k: argument 1 reaches Element { offset: Amount([]), stride: Amount([(1, [])]), bytes: 1, writes: false }
+// + ; k: argument 0 reaches Element { offset: Amount(0, []), stride: Amount(8, []), bytes: 8, writes: true }
+// + ; k: argument 1 reaches Element { offset: Amount(0, []), stride: Amount(1, []), bytes: 1, writes: false }

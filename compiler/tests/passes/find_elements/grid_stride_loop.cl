@@ -8,6 +8,6 @@ kernel void k(global char *base, long offset, global const float *in, int start,
 
 // Expected:
 //   !scoria.must_keep
-// + ; k: elements are Looped(Amount([(1, [5])]))
-// + ; k: argument 0 reaches Element { offset: Amount([(1, [1])]), stride: Amount([(4, [])]), bytes: 4, writes: true }
-// + ; k: argument 2 reaches Element { offset: Amount([(4, [3])]), stride: Amount([(4, [4])]), bytes: 4, writes: false }
+// + ; k: elements are Looped(Amount(0, [(1, [5])]))
+// + ; k: argument 0 reaches Element { offset: Amount(0, [(1, [1])]), stride: Amount(4, []), bytes: 4, writes: true }
+// + ; k: argument 2 reaches Element { offset: Amount(0, [(4, [3])]), stride: Amount(0, [(4, [4])]), bytes: 4, writes: false }

@@ -9,5 +9,5 @@ kernel void k(global float *a, global float *b, int n) {
 // Expected:
 //   !scoria.must_keep
 // + ; k: elements are Items
-// + ; k: argument 0 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: true }
-// + ; k: argument 1 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: true }
+// + ; k: argument 0 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: true }
+// + ; k: argument 1 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: true }

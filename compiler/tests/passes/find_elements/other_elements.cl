@@ -9,9 +9,9 @@ kernel void k(global float *out, global const int *indices, global const float *
 // Expected:
 //   !scoria.must_keep
 // + ; k: elements are Items
-// + ; k: argument 0 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: true }
-// + ; k: argument 1 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: false }
+// + ; k: argument 0 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: true }
+// + ; k: argument 1 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: false }
 // + ; k: argument 2 reaches Anywhere
 // + ; k: argument 3 reaches Anywhere
-// + ; k: argument 4 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 8, writes: false }
+// + ; k: argument 4 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 8, writes: false }
 //   ; program: constants take 8 bytes, aligned to 16

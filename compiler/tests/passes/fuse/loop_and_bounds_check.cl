@@ -77,9 +77,9 @@ kernel void second(global float *out, global const float *in, int n) {
 //     ret void
 //   ...
 //   !scoria.must_keep
-// - ; first: elements are Looped(Amount([(1, [3])]))
-// - ; first: argument 0 reaches Element { offset: Amount([(4, [1])]), stride: Amount([(4, [])]), bytes: 4, writes: true }
-// - ; first: argument 2 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: false }
-// - ; second: elements are ItemsBelow(Amount([(1, [2])]))
-// - ; second: argument 0 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: true }
-// - ; second: argument 1 reaches Element { offset: Amount([]), stride: Amount([(4, [])]), bytes: 4, writes: false }
+// - ; first: elements are Looped(Amount(0, [(1, [3])]))
+// - ; first: argument 0 reaches Element { offset: Amount(0, [(4, [1])]), stride: Amount(4, []), bytes: 4, writes: true }
+// - ; first: argument 2 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: false }
+// - ; second: elements are ItemsBelow(Amount(0, [(1, [2])]))
+// - ; second: argument 0 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: true }
+// - ; second: argument 1 reaches Element { offset: Amount(0, []), stride: Amount(4, []), bytes: 4, writes: false }

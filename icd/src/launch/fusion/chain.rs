@@ -39,6 +39,7 @@ impl Chain {
         let access = |area: &Area| Access::new(area.addresses.clone(), area.writes);
         encoder.commands.prepare_plain_dispatches(&Accesses::from_iter(self.areas.iter().map(access)), false, false);
         encoder.batch.nanos += self.nanos_apart() / 2;
+        encoder.batch.fused_commands += 1;
         let addresses = Addresses { tables: code.compiled.tables.addresses.start, printf: 0, overflow: 0 };
         let supply = |parameter, bytes: &mut [u8]| {
             let Parameter::Argument(index) = parameter else {

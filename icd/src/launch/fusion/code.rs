@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys as cl;
 use scoria_interface::{ArgumentFacts, Bitcode, Facts, Failure, Goal, Input, Member, Options, Request};
 
-use super::run::Step;
+use super::run::{Step, Use};
 use crate::base::error::{Result, ensure};
 use crate::base::{process, trace};
 use crate::device::Description;
@@ -67,7 +67,7 @@ impl Fused {
                 program,
                 kernel: function.signature.name.clone(),
                 pattern: module.code(step.function)?.element_wise.clone().expect("a member is element-wise"),
-                bindings: step.bindings.iter().map(|&(binding, _)| binding).collect(),
+                bindings: step.uses.iter().filter_map(Use::binding).collect(),
             });
         }
         let name = Vec::from_iter(members.iter().map(|member| member.kernel.as_str())).join("+");
@@ -99,8 +99,8 @@ fn facts_of(steps: &[Step], shape: Shape, first_array: usize) -> Facts {
     // No area of a run clashes with another.
     let distinct = ArgumentFacts { distinct: true, ..ArgumentFacts::default() };
     let mut arguments = vec![distinct; first_array];
-    for &(binding, zeros) in steps.iter().flat_map(|step| &step.bindings) {
-        let index = first_array + binding.array as usize;
+    for &Use { array, zeros, .. } in steps.iter().flat_map(|step| &step.uses) {
+        let index = first_array + array as usize;
         arguments.resize(arguments.len().max(index + 1), distinct);
         arguments[index].zeros = zeros;
     }

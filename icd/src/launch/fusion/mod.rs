@@ -68,24 +68,24 @@ impl Fuser {
 
     /// Adds a launch to the run, unless others must be released first.
     pub fn consider(&mut self, launch: &Launch, footprint: &Footprint) -> Verdict {
-        if !self.run.admits(footprint) {
+        let Some(step) = self.run.step_for(launch, footprint) else {
             if self.is_holding() {
                 return Verdict::Release;
             }
             self.end_run();
-            if !is_candidate(launch, false) {
-                return Verdict::Ignore;
-            }
-        }
-        let (step, position) = (self.run.step_for(launch, footprint), self.run.steps.len());
+            // Any launch can start a run.
+            return if is_candidate(launch, false) { self.consider(launch, footprint) } else { Verdict::Ignore };
+        };
+        let position = self.run.steps.len();
         let goes_on = |recipe: &Arc<Recipe>| recipe.steps.get(position) == Some(&step);
         if position == 0 {
             let shape = || Shape::of(self.device, footprint.elements);
             launch.function().recipes.expected(&step, shape, &mut self.guesses);
-        } else if self.guesses.iter().any(goes_on) {
+        } else if !self.guesses.iter().all(goes_on) {
+            if !self.guesses.iter().any(goes_on) {
+                return Verdict::Release;
+            }
             self.guesses.retain(goes_on);
-        } else if !self.guesses.is_empty() {
-            return Verdict::Release;
         }
         self.run.push(step, launch, footprint);
         if is_eager() || !self.guesses.is_empty() { Verdict::Hold } else { Verdict::Issue }

@@ -9,7 +9,7 @@ use super::footprint::{Area, Footprint};
 use crate::launch::Launch;
 use crate::launch::module::Module;
 
-pub const MOST_MEMBERS: usize = 32;
+const MOST_MEMBERS: usize = 32;
 /// What a launch costs the host and the device, beside its work.
 const OVERHEAD_NANOS: u64 = 2_000;
 
@@ -29,51 +29,63 @@ pub struct Run {
 pub struct Step {
     pub module: Weak<Module>,
     pub function: usize,
-    /// With how many low bits, at most 4, are zero in the array's address.
-    pub bindings: SmallVec<[(Binding, u8); 4]>,
+    pub uses: SmallVec<[Use; 4]>,
+}
+
+/// Which of the run's areas an argument leads to.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Use {
+    argument: u32,
+    pub array: u32,
+    stride: Option<u32>,
+    /// How many low bits, at most 4, are zero in the area's address.
+    pub zeros: u8,
+}
+
+impl Use {
+    pub fn binding(&self) -> Option<Binding> {
+        Some(Binding { argument: self.argument, array: self.array, stride: self.stride? })
+    }
 }
 
 impl PartialEq for Step {
     fn eq(&self, other: &Self) -> bool {
-        self.module.ptr_eq(&other.module) && self.function == other.function && self.bindings == other.bindings
+        self.module.ptr_eq(&other.module) && self.function == other.function && self.uses == other.uses
     }
 }
 
 impl Run {
-    /// Whether a launch could come next.
+    /// The step that a launch would be, if it could come next.
     ///
     /// One that repeats an earlier launch cannot. So a loop makes one run of each turn, and a kernel that is launched
     /// many times to be timed does its work each time.
-    pub fn admits(&self, footprint: &Footprint) -> bool {
-        let clashes = |(_, area): &(u32, Area)| self.areas.iter().any(|known| known.clashes(area));
-        self.steps.is_empty()
-            || self.steps.len() < MOST_MEMBERS
-                && footprint.elements == self.elements
-                && !self.fingerprints.contains(&footprint.fingerprint)
-                && !footprint.areas.iter().any(clashes)
-    }
-
-    /// The step that a launch would be.
-    pub fn step_for(&self, launch: &Launch, footprint: &Footprint) -> Step {
-        let mut new = SmallVec::<[&Area; 4]>::new();
-        let mut bindings = SmallVec::new();
-        for &(argument, ref area) in &footprint.areas {
-            let known = self.areas.iter().chain(new.iter().copied()).position(|known| known.is_same(area));
-            let array = known.unwrap_or(self.areas.len() + new.len()) as u32;
-            if known.is_none() {
-                new.push(area);
-            }
-            if let Some(stride) = area.stride {
-                let zeros = area.addresses.start.trailing_zeros().min(4) as u8;
-                bindings.push((Binding { argument, array, stride }, zeros));
-            }
+    pub fn step_for(&self, launch: &Launch, footprint: &Footprint) -> Option<Step> {
+        let has_other_count = !self.steps.is_empty() && footprint.elements != self.elements;
+        if self.steps.len() == MOST_MEMBERS || has_other_count || self.fingerprints.contains(&footprint.fingerprint) {
+            return None;
         }
-        Step { module: Arc::downgrade(&launch.module), function: launch.index, bindings }
+        let (mut uses, mut count) = (SmallVec::<[Use; 4]>::new(), self.areas.len() as u32);
+        for &(argument, ref area) in &footprint.areas {
+            let mut array = None;
+            for (known, index) in self.areas.iter().zip(0..) {
+                if known.is_same(area) {
+                    array = Some(index);
+                } else if known.clashes(area) {
+                    return None;
+                }
+            }
+            let mut own = footprint.areas.iter().zip(&uses);
+            let array = array.or_else(|| Some(own.find(|((_, earlier), _)| earlier.is_same(area))?.1.array));
+            let zeros = area.addresses.start.trailing_zeros().min(4) as u8;
+            uses.push(Use { argument, array: array.unwrap_or(count), stride: area.stride, zeros });
+            count += u32::from(array.is_none());
+        }
+        Some(Step { module: Arc::downgrade(&launch.module), function: launch.index, uses })
     }
 
     pub fn push(&mut self, step: Step, launch: &Launch, footprint: &Footprint) {
-        for (_, area) in &footprint.areas {
-            match self.areas.iter_mut().find(|known| known.is_same(area)) {
+        for ((_, area), Use { array, .. }) in footprint.areas.iter().zip(&step.uses) {
+            match self.areas.get_mut(*array as usize) {
                 Some(known) => known.writes |= area.writes,
                 None => self.areas.push(area.clone()),
             }
