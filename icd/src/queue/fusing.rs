@@ -199,7 +199,8 @@ impl Queue {
 }
 
 impl Withholder for Handle<Queue> {
+    /// The run goes on, or else a chance pause would make new kinds of its two parts.
     fn release(&self) {
-        self.release_launches(true);
+        self.release_launches(false);
     }
 }
