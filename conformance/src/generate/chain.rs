@@ -62,7 +62,7 @@ impl Array {
     fn random(rng: &mut Rng) -> Self {
         let buffer = rng.usize(..2);
         let (ty, size) = if buffer == FLOATS { ("float", 4) } else { pick(rng, &INTEGERS) };
-        Self { buffer, slot: rng.usize(..SLOTS - 1), start: pick(rng, &[0, 0, 0, 1, 4]), ty, size }
+        Self { buffer, slot: pick(rng, &[0, 0, 0, 1, 2]), start: pick(rng, &[0, 0, 1, 4]), ty, size }
     }
 
     fn overlaps(&self, other: &Self, count: usize) -> bool {
@@ -140,8 +140,8 @@ impl Launch {
 pub fn check(s: &Session, number: u64) -> Result {
     let rng = &mut Rng::with_seed(number);
     let count = if rng.bool() { rng.usize(1..=MOST_ELEMENTS) } else { 16 * rng.usize(1..=MOST_ELEMENTS / 16) };
-    let arrays: Vec<_> = (0..rng.usize(2..6)).map(|_| Array::random(rng)).collect();
-    let launches: Vec<_> = (0..rng.usize(2..8)).map(|name| Launch::random(rng, name, &arrays, count)).collect();
+    let arrays: Vec<_> = (0..rng.usize(3..7)).map(|_| Array::random(rng)).collect();
+    let launches: Vec<_> = (0..rng.usize(3..10)).map(|name| Launch::random(rng, name, &arrays, count)).collect();
     let source: String = launches.iter().map(|launch| launch.source.as_str()).collect();
     let program = s.context.build(&source, "-w")?;
     let kernels = (0..launches.len()).map(|name| program.kernel(&format!("k{name}"))).collect::<Result<Vec<_>>>()?;
