@@ -134,7 +134,7 @@ fn copy(routine: Function, pointer: &Pointer, usage: &Usage) {
 
     // A pointer that chooses among variables would keep them all in memory, so the callers copy too.
     let mut outer = parameter;
-    if pointer.places.len() > 1 && std::env::var("CALLS_NO_PASSING").is_err() {
+    if pointer.places.len() > 1 {
         let index = routine.parameters().iter().position(|&it| it == parameter).expect("a parameter");
         outer = build.module().add_global(&passed_variable(routine.name(), index), words, Space::Private).0.aligned(16);
         for call in routine.calls() {

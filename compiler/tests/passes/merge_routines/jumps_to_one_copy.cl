@@ -7,7 +7,7 @@ kernel void k(global int *p) { *p = square(p[0]) - square(p[1]); }
 // Expected:
 //   define void @entry.k() {
 // + block1:
-// +   %new1 = alloca [5 x i32], align 4
+// +   %new1 = alloca [8 x i32], align 4
 // +   %new2 = getelementptr i8, ptr %new1, i32 4
 // +   %new3 = getelementptr i8, ptr %new1, i32 8
 // +   %new4 = getelementptr i8, ptr %new1, i32 12

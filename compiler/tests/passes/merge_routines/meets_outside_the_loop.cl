@@ -6,7 +6,7 @@ kernel void k(global int *p) { bump(p); barrier(CLK_GLOBAL_MEM_FENCE); bump(p + 
 // Expected:
 //   define void @entry.k() {
 // + block1:
-// +   %new1 = alloca [4 x i32], align 4
+// +   %new1 = alloca [7 x i32], align 4
 // +   %new2 = getelementptr i8, ptr %new1, i32 4
 // +   %new3 = getelementptr i8, ptr %new1, i32 12
 // +   br label %b1

@@ -23,7 +23,7 @@ use stages::{Place, Stages, is_barrier};
 use crate::analysis::calls::{callers_first, defined_callee};
 use crate::analysis::pointees::{Pointees, may_be_private};
 use crate::error::Result;
-use crate::intrinsic::{Intrinsic, opaque_word, read_parameter};
+use crate::intrinsic::{Builtin, Intrinsic, opaque_word, read_parameter};
 use crate::llvm::{Block, Builder, Function, Module, Opcode, Predicate, Space, Type, Value};
 use crate::program::Program;
 use crate::rewrite::untangle::dispatch;
@@ -33,6 +33,10 @@ const AT_BARRIER: u32 = 1 << 30;
 
 /// How much of the variables that routines are pointed to may go into registers.
 const MOST_NAMED_BYTES: u64 = 256;
+/// With more stages than this, each register of the frames counts several times.
+const FEW_STAGES: u32 = 64;
+/// The most words by which the frames may seem to be shifted.
+const SLACK: u32 = 3;
 
 pub fn run(program: &mut Program) -> Result<()> {
     let routines: Vec<_> = program.entries.extract_if(.., |entry| entry.routine_of.is_some()).collect();
@@ -71,7 +75,6 @@ pub fn run(program: &mut Program) -> Result<()> {
 /// driver can then keep them in registers.
 fn name_variables(module: Module, routines: &[Function]) {
     let (pointees, mut named) = (Pointees::find(module, routines), Vec::new());
-    let most = std::env::var("CALLS_NAMED").map_or(MOST_NAMED_BYTES, |it| it.parse().unwrap());
     for routine in routines {
         for parameter in routine.parameters().into_iter().filter(|&it| may_be_private(it)) {
             let Some(&[(variable, Some(offset))]) = pointees.of(parameter).as_deref() else { continue };
@@ -79,7 +82,9 @@ fn name_variables(module: Module, routines: &[Function]) {
                 continue;
             }
             if !named.contains(&variable) {
-                if named.iter().chain([&variable]).map(|it| module.size_of(it.allocated_type())).sum::<u64>() > most {
+                if named.iter().chain([&variable]).map(|it| module.size_of(it.allocated_type())).sum::<u64>()
+                    > MOST_NAMED_BYTES
+                {
                     continue;
                 }
                 named.push(variable);
@@ -154,22 +159,47 @@ fn merge(functions: &[Function], bytes_in_registers: u32) {
             terminator.erase();
         }
     }
-    let out = write_loop(enter, end, next, inside, has_meetings, &barriers);
+    let (out, stage_number) = write_loop(enter, end, next, inside, has_meetings, &barriers);
     if exits.is_empty() {
         out.unreachable();
     } else {
         dispatch(out, next, exits);
     }
 
+    let places: FxHashMap<_, _> = parts.iter().flat_map(|stages| &stages.places).collect();
+    let is_inside = |block: Block| matches!(places.get(&block), Some(Place::Stage(_)));
     let (slots, bytes) = frames::stack(&frames);
-    let mut base = start.alloca(Type::int(32).array((bytes / 4).into())).aligned(4);
-    // An index that the driver cannot know keeps the array in memory.
-    if bytes > std::env::var("CALLS_REGISTERS").map_or(bytes_in_registers, |it| it.parse().unwrap()) {
-        base = start.offset_scaled(base, read_parameter(&start, Parameter::Zero, 0, Type::int(32)), 4);
+    let stack = start.alloca(Type::int(32).array((bytes / 4 + SLACK).into())).aligned(4);
+    let (mut outer_base, mut inner_base) = (stack, stack);
+    if bytes.saturating_mul((inside.len() as u32).div_ceil(FEW_STAGES))
+        > std::env::var("CALLS_REGISTERS").map_or(bytes_in_registers, |it| it.parse().unwrap())
+    {
+        // An index that the driver cannot know keeps the array in memory. It must seem small, so that offsets fold into
+        // the accesses, and seem to change in each turn, or each address would get a register before the loop.
+        let zero = start.and(read_parameter(&start, Parameter::Zero, 0, Type::int(32)), Value::u32(SLACK));
+        let turn = Builder::before(stage_number.following());
+        let changing_zero = turn.and(stage_number, zero);
+        (outer_base, inner_base) = (start.offset_scaled(stack, zero, 4), turn.offset_scaled(stack, changing_zero, 4));
+        // So would all that follows from the ids.
+        let instructions = functions.iter().flat_map(|function| function.instructions());
+        for read in instructions.filter(|&it| {
+            Builtin::read_by(it).is_some() && is_inside(it.block()) && std::env::var("CALLS_IDS").is_err()
+        }) {
+            let build = Builder::before(read);
+            read.replace(build.or(build.copy(read), changing_zero));
+        }
     }
     let mut addresses = FxHashMap::default();
     for (slot, offset) in slots {
-        slot.replace(*addresses.entry(offset).or_insert_with(|| start.offset(base, Value::u32(offset))));
+        for user in slot.users() {
+            let address = if is_inside(user.block()) && !user.is(Opcode::LLVMPHI) && inner_base != stack {
+                Builder::before(user).offset(inner_base, Value::u32(offset))
+            } else {
+                *addresses.entry(offset).or_insert_with(|| start.offset(outer_base, Value::u32(offset)))
+            };
+            user.map_operands(|operand| if operand == slot { address } else { operand });
+        }
+        slot.erase();
     }
     for block in functions[1..].iter().rev().flat_map(|routine| routine.blocks().into_iter().rev()) {
         block.move_after(enter);
@@ -183,7 +213,8 @@ fn merge(functions: &[Function], bytes_in_registers: u32) {
     start.jump(first);
 }
 
-/// Runs `stages` until a work-item's next one is none of them, and gives the block where it then is.
+/// Runs `stages` until a work-item's next one is none of them, and gives the block where it then is. Also gives the
+/// number of the stage that runs in a turn.
 fn write_loop(
     enter: Block,
     end: Block,
@@ -191,26 +222,12 @@ fn write_loop(
     stages: &[(Block, u32)],
     has_meetings: bool,
     barriers: &[Vec<Value>],
-) -> Builder {
+) -> (Builder, Value) {
     let (word, enter, end) = (Type::int(32), Builder::at_end(enter), Builder::at_end(end));
-    let [mut top, run, left] = [(); 3].map(|()| enter.new_block());
-    let header = top.block();
+    let [top, run, left] = [(); 3].map(|()| enter.new_block());
     enter.jump(top.block());
     let own = top.load(word, next);
-    let least = if std::env::var("CALLS_NO_VOTE").is_ok() {
-        opaque_word(&top, own, 31)
-    } else if std::env::var("CALLS_AGREE").is_ok() {
-        let [vote, done] = [(); 2].map(|()| enter.new_block());
-        let operands = [Value::u32(spirv::Op::GroupNonUniformAllEqual as u32), own];
-        top.branch(Intrinsic::GroupOp.call(&top, Type::int(1), &operands), done.block(), vote.block());
-        let least = Intrinsic::Least.call(&vote, word, &[own]);
-        vote.jump(done.block());
-        let least = done.phi(word, &[(own, top.block()), (least, vote.block())]);
-        top = done;
-        least
-    } else {
-        Intrinsic::Least.call(&top, word, &[own])
-    };
+    let least = Intrinsic::Least.call(&top, word, &[own]);
     top.branch(top.compare(Predicate::LLVMIntEQ, own, least), run.block(), end.block());
     // The number is the same, but the driver knows that work-items agree on this one.
     run.store(least, next);
@@ -223,9 +240,9 @@ fn write_loop(
     let chosen = opaque_word(&end, end.load(word, next), 31);
     end.store(chosen, next);
     let is_below = |build: &Builder, bound| build.compare(Predicate::LLVMIntULT, chosen, Value::u32(bound));
-    end.branch(is_below(&end, stages.len() as u32), header, left.block());
+    end.branch(is_below(&end, stages.len() as u32), top.block(), left.block());
     if barriers.is_empty() {
-        return left;
+        return (left, least);
     }
 
     // One barrier stands for all, with the widest of their scopes, which has the lowest number, and all that they order.
@@ -236,5 +253,5 @@ fn write_loop(
     Intrinsic::ControlBarrier.call(&meet, Type::void(), &[barriers[0][0], Value::u32(scope), Value::u32(semantics)]);
     meet.store(meet.sub(chosen, Value::u32(AT_BARRIER)), next);
     meet.jump(enter.block());
-    out
+    (out, least)
 }
