@@ -64,7 +64,11 @@ def test_make_install_and_uninstall(tmp_path: Path) -> None:
     prefix = tmp_path / "my prefix"
     run(*MAKE, "install", f"PREFIX={prefix}", cwd=ROOT)
     check_installation(prefix, prefix / "etc/OpenCL/vendors", tmp_path)
+    foreign = prefix / "include/TTL/other.h"
+    foreign.touch()
     run(*MAKE, "uninstall", f"PREFIX={prefix}", cwd=ROOT)
+    assert foreign.exists()
+    foreign.unlink()
     assert not files_under(prefix)
 
 
