@@ -28,7 +28,7 @@ declare::settings! {
     "SCORIA_VARIANTS" => variants: Mode = "auto",
     /// Report at most this many MiB of memory for each device, for programs that take all they are told of. The least is 128.
     "SCORIA_MEMORY_MIB" => memory_mib: Option<u32> = "",
-    /// How many streams of commands run side by side on a device: 1 or 2. Unset, an NVIDIA GPU has one, and another device has two if Vulkan gives it the queues. For tests, 2 on a device with one queue makes the streams share it.
+    /// How many streams of commands run side by side on a device: 1 or 2. Unset, a device has two if Vulkan gives it the queues. With 1, an NVIDIA GPU opens about 25 ms sooner. For tests, 2 on a device with one queue makes the streams share it.
     "SCORIA_STREAMS" => streams: Option<u32> = "",
     /// For tests: quirks to give every device, separated by commas. A minus before a name takes that one away.
     "SCORIA_QUIRKS" => quirks: Option<String> = "",

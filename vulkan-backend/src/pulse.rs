@@ -21,15 +21,20 @@ impl Pulse {
 
     /// Submits an empty batch, and does not wait for it.
     pub fn take(&self) -> Result<()> {
+        let buffers = [self.prepare()?];
         let queue = self.queue.raw.lock();
-        let buffers = match self.empty.get() {
-            Some(&empty) => [empty],
-            None => [self.record_empty()?],
-        };
-        self.empty.get_or_init(|| buffers[0]);
         let info = vk::SubmitInfo::default().command_buffers(&buffers);
         // SAFETY: the queue is locked, and the buffer may be pending any number of times.
         Ok(unsafe { self.device.raw.queue_submit(*queue, &[info], vk::Fence::null()) }?)
+    }
+
+    /// Gives the empty batch. Of two threads that record it at once, one wastes its own.
+    pub fn prepare(&self) -> Result<vk::CommandBuffer> {
+        if let Some(&empty) = self.empty.get() {
+            return Ok(empty);
+        }
+        let empty = self.record_empty()?;
+        Ok(*self.empty.get_or_init(|| empty))
     }
 
     fn record_empty(&self) -> Result<vk::CommandBuffer> {

@@ -93,6 +93,13 @@ impl Stream {
         Ok(())
     }
 
+    /// Makes what a first batch needs, which takes a millisecond that programs would count as their first launch's.
+    pub fn warm_up(&mut self) -> Result<()> {
+        drop([Stamps::new(self.device)?, Stamps::new(self.device)?]);
+        self.timeline.pulse.prepare()?;
+        self.prepare()
+    }
+
     fn open(&mut self) -> Result<&mut Commands> {
         self.device.check()?;
         if self.open.is_none() {

@@ -44,7 +44,7 @@ pub struct Timeline {
     /// When the queue last got a batch, empty or not.
     latest_date: AtomicU64,
     made: Instant,
-    pulse: Pulse,
+    pub(crate) pulse: Pulse,
 }
 
 impl Timeline {

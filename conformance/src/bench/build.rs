@@ -13,6 +13,9 @@ pub fn register(rows: &mut Rows) {
     for times in [1, 3, 10] {
         rows.add(format!("build/{}-statements", USUAL * times), move |b| generated(b, USUAL * times));
     }
+    rows.add_with_target("build/16-kernels", 4.0, |b| many_kernels(b, false));
+    rows.add("build/16-kernels-first-launches", |b| many_kernels(b, true));
+    rows.add("build/300-sizes", many_sizes);
     // Ten times the source should take about ten times as long.
     for (name, chain) in [("ifs", IFS), ("cases", CASES), ("loops", LOOPS), ("exp-calls", EXP_CALLS)] {
         for links in [100, 1000] {
@@ -52,6 +55,55 @@ pub fn again(b: &Bench) -> Result {
     let (out, source) = (b.output::<u32>(64)?, ONE_LINE.replace("SALT", "7"));
     b.measure_values(|| build_and_launch(b, &source, 64.into(), &[&out]))?;
     compare(&b.read(&out)?, &[7u32; 64])
+}
+
+/// The time of a new program of 16 kernels and of a launch of each, or of the launches alone after a pause.
+fn many_kernels(b: &Bench, launches_only: bool) -> Result {
+    const KERNELS: u32 = 16;
+    let out = b.output::<u32>(64)?;
+    let mut salt = 0;
+    b.measure_values(|| {
+        salt = fastrand::u32(..1 << 30);
+        // The loop gives the compilers work, and leaves a number that is never negative.
+        let kernel = |number| {
+            format!(
+                "kernel void k{number}(global uint *v) {{
+                    float x = get_global_id(0);
+                    #pragma unroll
+                    for (int j = 0; j < 30; j++) x = exp(-x * {number}.{salt}f) + log(x + j + 1);
+                    v[get_global_id(0)] = (x < 0) + {salt} + ({number} ? v[get_global_id(0)] - {salt} + 1 : 1);
+                }}"
+            )
+        };
+        let (source, mut kernels) = (String::from_iter((0..KERNELS).map(kernel)), Vec::new());
+        let building = seconds(|| {
+            let program = b.context.build(&source, "")?;
+            (0..KERNELS).try_for_each(|number| program.kernel(&format!("k{number}")).map(|it| kernels.push(it)))
+        })?;
+        if launches_only {
+            std::thread::sleep(std::time::Duration::from_millis(500));
+        }
+        let launching = seconds(|| {
+            kernels.iter().try_for_each(|kernel| b.queue.run(kernel, Range::groups(64, 64), &[&out]))?;
+            b.queue.finish()
+        })?;
+        Ok(if launches_only { launching } else { building + launching })
+    })?;
+    compare(&b.read(&out)?, &[salt + KERNELS; 64])
+}
+
+/// The time of a launch at each of 300 global sizes with no group size, for a new kernel that has run once.
+fn many_sizes(b: &Bench) -> Result {
+    let (out, mut salt) = (b.output::<u32>(300)?, 0);
+    b.measure_values(|| {
+        salt = fastrand::u32(..);
+        let id = "get_group_id(0) * get_local_size(0) + get_local_id(0)";
+        let kernel = b.kernel(&format!("kernel void k(global uint *v) {{ v[{id}] = {salt}u; }}"), "")?;
+        b.queue.run(&kernel, 64, &[&out])?;
+        b.queue.finish()?;
+        seconds(|| (1..=300).try_for_each(|size| b.queue.launch(&kernel, size)).and_then(|()| b.queue.finish()))
+    })?;
+    compare(&b.read(&out)?, &[salt; 300])
 }
 
 pub fn gemm(b: &Bench) -> Result {

@@ -23,9 +23,10 @@ pub static COMMANDS: Workers = Workers::new("scoria-command", 4);
 /// Takes over chains of callbacks.
 static CHAINS: Workers = Workers::new("scoria-callback", 1);
 /// Compiles the kernels and pipelines that something is waiting for.
-pub static PREPARATIONS: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-build", cores()));
+pub static PREPARATIONS: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-build", compilers()));
 /// Compiles ahead of need, and builds variants.
-pub static BUILDS: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-build", (cores() * 3 / 4).max(1)));
+pub static BUILDS: LazyLock<Workers> =
+    LazyLock::new(|| Workers::optional("scoria-build", (compilers() * 3 / 4).max(1)));
 /// Helps the thread of a large transfer to copy. More than this gain nothing against the bus.
 pub static COPIES: LazyLock<Workers> = LazyLock::new(|| Workers::optional("scoria-copy", cores().min(12) - 1));
 
@@ -36,6 +37,13 @@ fn idle_life() -> Duration {
 
 fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// How many kernels may be compiled at once. A large one can take a GiB, and half of the memory is for them.
+fn compilers() -> usize {
+    // SAFETY: neither query has preconditions.
+    let bytes = unsafe { libc::sysconf(libc::_SC_PHYS_PAGES).saturating_mul(libc::sysconf(libc::_SC_PAGESIZE)) };
+    cores().min((bytes >> 31).max(1) as usize)
 }
 
 /// Runs an event's callback now, unless it is deep within others. Such a chain may never end, so it goes on in another

@@ -81,7 +81,11 @@ struct Place {
 
 impl Engine {
     pub fn open(device: &'static Description, vulkan: &'static vulkan::Device) -> Result<Self> {
-        let streams = vulkan.streams()?;
+        let mut streams = vulkan.streams()?;
+        for stream in &mut streams {
+            // What is lacking will be made when it is needed.
+            let _ = stream.warm_up();
+        }
         let timelines = streams.iter().map(|stream| stream.timeline()).collect();
         let streams = streams.into_iter().enumerate().map(|(index, stream)| Recorder::new(index, stream)).collect();
         Ok(Self {

@@ -47,7 +47,7 @@ fn has_trials() -> bool {
 }
 
 /// Loads what earlier processes have used of a kernel, as far as the caches have it. Returns whether there was any.
-pub fn recall(module: &Module, index: usize) -> bool {
+pub fn recall(module: &Arc<Module>, index: usize) -> bool {
     let stored = scoria_client::load_cached(key(module, index));
     let Some(record) = stored.and_then(|bytes| decode::<Record>(&bytes)) else { return false };
     let Ok(Some(general)) = module.general(index, Effort::Recall) else { return false };
@@ -56,10 +56,10 @@ pub fn recall(module: &Module, index: usize) -> bool {
         // A launch that needs it will try again, and report a failure.
         let _ = process::unless_exiting(|| general.shader.obtain(constants, Effort::Recall));
     }
+    *function.habits.record.lock() = record.clone();
     if has_trials() {
         function.tuner.recall(module, index, &record.verdicts);
     }
-    *function.habits.record.lock() = record;
     true
 }
 

@@ -111,6 +111,8 @@ pub struct Verdict {
     arena: u32,
     /// What the winning variant was compiled for, or none if the general code won.
     winner: Option<Facts>,
+    /// False if no trial has ended yet. A short process leaves its trials to the next.
+    is_decided: bool,
 }
 
 enum Stage {
@@ -146,30 +148,35 @@ impl Tuner {
     /// Those that a later process should start with.
     pub fn verdicts(&self) -> Vec<Verdict> {
         let state = self.state.lock();
-        let is_decided = |candidate: &&Candidate| candidate.best.is_some() || matches!(candidate.stage, Stage::Settled);
-        let mut decided: Vec<_> = state.candidates.iter().filter(is_decided).collect();
-        if decided.len() > MOST_REMEMBERED {
-            decided.retain(|candidate| candidate.has_served);
-            decided.truncate(MOST_REMEMBERED);
+        let mut kept = Vec::from_iter(&state.candidates);
+        if kept.len() > MOST_REMEMBERED {
+            kept.retain(|candidate| candidate.has_served);
+            kept.truncate(MOST_REMEMBERED);
         }
-        let verdict = |Candidate { facts, arena, best, .. }: &Candidate| Verdict {
+        let verdict = |Candidate { facts, arena, best, stage, .. }: &Candidate| Verdict {
             facts: facts.clone(),
             arena: *arena,
             winner: best.as_ref().map(|variant| variant.facts.clone()),
+            // One with values starts with the winner of the candidate that it refines.
+            is_decided: matches!(stage, Stage::Settled) || best.is_some() && !facts.folds_values,
         };
-        decided.into_iter().map(verdict).collect()
+        kept.into_iter().map(verdict).collect()
     }
 
     /// Adopts an earlier process's verdicts, as far as the caches still have their variants.
-    pub fn recall(&self, module: &Module, function: usize, verdicts: &[Verdict]) {
-        for Verdict { facts, arena, winner } in verdicts.iter().cloned() {
+    pub fn recall(&self, module: &Arc<Module>, function: usize, verdicts: &[Verdict]) {
+        for Verdict { facts, arena, winner, is_decided } in verdicts.iter().cloned() {
             let mut best = None;
             if let Some(winner) = winner {
                 let Ok(variant @ Some(_)) = obtain(module, function, &winner, arena, Effort::Recall) else { continue };
                 best = variant;
             }
             let mut state = self.state.lock();
-            state.candidates.push(Candidate::new(facts, arena, best, Stage::Settled));
+            if is_decided {
+                state.candidates.push(Candidate::new(facts, arena, best, Stage::Settled));
+            } else {
+                state.add_open(module, function, facts, arena, best);
+            }
             state.recalled += 1;
             self.has_candidates.store(true, Relaxed);
         }
@@ -376,8 +383,7 @@ impl State {
 
     fn propose(&mut self, launch: &Launch, facts: Facts) {
         let facts = self.lasting(facts);
-        challenge(&launch.module, launch.index, self.candidates.len(), facts.clone(), launch.arena);
-        self.candidates.push(Candidate::new(facts, launch.arena, None, Stage::Compiling));
+        self.add_open(&launch.module, launch.index, facts, launch.arena, None);
         self.unserved_nanos = 0;
     }
 
@@ -389,10 +395,21 @@ impl State {
         if self.candidates.iter().filter(|other| is_refined(other)).count() >= MOST_REFINEMENTS {
             return;
         }
-        let most_lanes = best.as_ref().map_or(steady.most_lanes, |best| best.facts.most_lanes);
-        let challenger = Facts { most_lanes, ..steady.clone() };
-        challenge(&launch.module, launch.index, self.candidates.len(), challenger, launch.arena);
-        self.candidates.push(Candidate::new(steady, launch.arena, best.clone(), Stage::Compiling));
+        self.add_open(&launch.module, launch.index, steady, launch.arena, best.clone());
+    }
+
+    /// Adds a candidate, and starts on the first variant that is to meet `best`.
+    fn add_open(
+        &mut self,
+        module: &Arc<Module>,
+        function: usize,
+        facts: Facts,
+        arena: u32,
+        best: Option<Arc<Variant>>,
+    ) {
+        let most_lanes = best.as_ref().map_or(facts.most_lanes, |best| best.facts.most_lanes);
+        challenge(module, function, self.candidates.len(), Facts { most_lanes, ..facts.clone() }, arena);
+        self.candidates.push(Candidate::new(facts, arena, best, Stage::Compiling));
     }
 
     /// Returns whether the trial has ended.
@@ -427,8 +444,12 @@ fn challenge(module: &Arc<Module>, function: usize, candidate: usize, facts: Fac
     let module = Arc::downgrade(module);
     workers::BUILDS.spawn(move || {
         let Some(module) = module.upgrade() else { return };
+        habits::remember(&module, function);
         let variant = obtain(&module, function, &facts, arena, Effort::Compile).ok().flatten();
         let tuner = &module.functions[function].tuner;
+        if process::check_not_exiting().is_err() {
+            return;
+        }
         let length = if tuner.pace.latest().nanos >= LONG_NANOS { LONG_TRIAL_LAUNCHES } else { TRIAL_LAUNCHES };
         let trial =
             |challenger| Stage::Trial(Trial { challenger, length, has_run: false, launched: 0, judged: 0, lead: 0.0 });
