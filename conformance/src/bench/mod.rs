@@ -13,6 +13,7 @@ mod isolation;
 mod join;
 mod kernels;
 mod language;
+mod narrow;
 mod programs;
 mod programs_report;
 mod queues;
@@ -38,6 +39,7 @@ pub fn all() -> Rows {
     device::register(&mut rows);
     kernels::register(&mut rows);
     language::register(&mut rows);
+    narrow::register(&mut rows);
     build::register(&mut rows);
     events::register(&mut rows);
     queues::register(&mut rows);
