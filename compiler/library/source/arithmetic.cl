@@ -1,10 +1,14 @@
 // The maths functions that are exact, or are one instruction.
 #include "exact.h"
 
+// Vectors of half stay whole, since a GPU computes two of their components at once.
+#define ON_HALVES(n, f, result) OVERLOAD half##n f(half##n a, half##n b, half##n c) { return result; }
+#define MULTIPLY_ADD(f, result) WIDTHS(ON_HALVES, f, result) TERNARY(float, f, result) TERNARY(double, f, result)
+
 #pragma OPENCL FP_CONTRACT ON
-#define CONTRACTED(T, ...) TERNARY(T, mad, a * b + c)
-FLOAT_TYPES(CONTRACTED)
+MULTIPLY_ADD(mad, a * b + c)
 #pragma OPENCL FP_CONTRACT OFF
+MULTIPLY_ADD(fma, __builtin_elementwise_fma(a, b, c))
 
 #define FUNCTIONS(T, ...) \
     HELPER bool is_smaller(T a, T b) { return hidden_magnitude(a) < hidden_magnitude(b) & b == b; } \
@@ -23,8 +27,7 @@ FLOAT_TYPES(CONTRACTED)
     VECTOR_WIDTHS(WITH_SCALAR_SECOND, fmax, T, T) \
     BINARY(T, fdim, a <= b ? 0 : a - b) \
     BINARY(T, minmag, is_smaller(a, b) ? a : is_smaller(b, a) ? b : fmin(a, b)) \
-    BINARY(T, maxmag, is_smaller(b, a) ? a : is_smaller(a, b) ? b : fmax(a, b)) \
-    TERNARY(T, fma, __builtin_elementwise_fma(a, b, c))
+    BINARY(T, maxmag, is_smaller(b, a) ? a : is_smaller(a, b) ? b : fmax(a, b))
 FLOAT_TYPES(FUNCTIONS)
 
 HELPER float inverse_root(float x) {

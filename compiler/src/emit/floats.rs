@@ -5,19 +5,23 @@ use spirv::{Decoration, GlslStd450Op, Op};
 
 use super::Emitter;
 use super::parts::container;
-use super::writer::{GLSL_SET, Part, Scalar};
+use super::writer::{GLSL_SET, Id, Part, Scalar};
 use crate::llvm::FloatPredicate::{self, *};
 use crate::llvm::Opcode::*;
 use crate::llvm::Value;
 
 impl Emitter<'_> {
-    /// Keeps the driver from fusing, reordering or cancelling an operation, unless fast maths was asked for.
     fn rounded(&mut self, source: Value, op: Op, ty: Scalar, operands: &[u32]) -> Part {
         let result = self.out.scalar(op, ty, operands);
-        if !source.may_contract() {
-            self.out.decorate(result.id, Decoration::NoContraction, &[]);
-        }
+        self.keep_rounding(source, result.id);
         result
+    }
+
+    /// Keeps the driver from fusing, reordering or cancelling an operation, unless fast maths was asked for.
+    pub fn keep_rounding(&mut self, source: Value, result: Id) {
+        if !source.may_contract() {
+            self.out.decorate(result, Decoration::NoContraction, &[]);
+        }
     }
 
     pub fn float_arithmetic(&mut self, instruction: Value, operands: &[&[Part]]) -> Part {
@@ -38,7 +42,7 @@ impl Emitter<'_> {
         self.out.scalar(Op::FNegate, value.ty, &[value.id])
     }
 
-    fn is_zero(&mut self, value: Part) -> bool {
+    pub fn is_zero(&mut self, value: Part) -> bool {
         value.id == self.out.constant(value.ty, 0).id
     }
 

@@ -14,8 +14,10 @@ impl Emitter<'_> {
     pub fn instruction(&mut self, instruction: Value) -> Result<Vec<Part>> {
         let (ty, opcode) = (instruction.ty(), instruction.opcode().expect("an instruction"));
         let operand = |index| instruction.operand(index);
+        if let Some(parts) = self.arithmetic_in_pairs(instruction) {
+            return Ok(parts);
+        }
         Ok(match opcode {
-            LLVMPHI => self.open_phi(instruction)?,
             LLVMCall => self.call(instruction)?,
             LLVMAlloca => vec![self.alloca(instruction)],
             LLVMGetElementPtr => vec![self.offset_pointer(instruction)?],

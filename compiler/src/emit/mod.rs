@@ -1,8 +1,8 @@
 //! Writes each kernel as a Vulkan compute shader.
 //!
 //! Every LLVM value becomes a flat list of scalars ([`parts`]), which is how GPUs hold it too. That makes vectors of
-//! any length, structs and integers of any width one case. SPIR-V vectors appear only where memory is accessed or an
-//! instruction demands them.
+//! any length, structs and integers of any width one case. SPIR-V vectors appear only where memory is accessed, where an
+//! instruction demands them, and for pairs of [`halves`].
 //!
 //! Needs: everything lowered and placed, control flow structured, and grouping found.
 //! Leaves: each kernel's SPIR-V in the output, and no entries.
@@ -11,6 +11,7 @@ mod arenas;
 mod atomics;
 mod calls;
 mod floats;
+mod halves;
 mod images;
 mod inputs;
 mod instructions;
@@ -22,6 +23,7 @@ mod wide;
 mod writer;
 
 pub use arenas::MAX_PRIVATE_BYTES;
+use halves::{HALF, is_paired};
 use rustc_hash::FxHashMap;
 use scoria_interface::{Capabilities, Code, Denormals, Kernel};
 use spirv::{Capability, ExecutionMode, LoopControl, Op};
@@ -72,6 +74,7 @@ struct Emitter<'a> {
     labels: FxHashMap<Block, Id>,
     /// Each phi, and where the operands of its first part go.
     open_phis: Vec<(Value, usize)>,
+    pairs: halves::Pairs,
     inputs: inputs::Inputs,
     arenas: arenas::Arenas,
     bindings: images::Bindings,
@@ -94,6 +97,7 @@ impl<'a> Emitter<'a> {
             values: FxHashMap::default(),
             labels: FxHashMap::default(),
             open_phis: Vec::new(),
+            pairs: Default::default(),
             inputs: Default::default(),
             arenas: Default::default(),
             bindings: Default::default(),
@@ -112,10 +116,12 @@ impl<'a> Emitter<'a> {
                 self.declare_arenas(entry.function)?;
             }
             let terminator = block.terminator();
-            for instruction in block.instructions().take_while(|&instruction| instruction != terminator) {
+            let phi_count = self.open_phis(block)?;
+            for instruction in block.instructions().skip(phi_count).take_while(|&it| it != terminator) {
                 let parts = self.instruction(instruction)?;
                 self.values.insert(instruction, parts);
             }
+            self.hand_on_pairs(block);
             self.leave(block, merge);
         }
         self.close_phis();
@@ -146,25 +152,49 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    /// Leaves room for the operands, some of which may not exist yet.
-    fn open_phi(&mut self, phi: Value) -> Result<Vec<Part>> {
-        self.open_phis.push((phi, self.out.body.len() + 3));
-        let blank = vec![0; 2 * phi.operands().count()];
-        Ok(parts::types_of(phi.ty())?.iter().map(|part_type| self.out.scalar(Op::Phi, part_type.ty, &blank)).collect())
+    /// Leaves room for their operands, some of which may not exist yet. Gives how many there are.
+    fn open_phis(&mut self, block: Block) -> Result<usize> {
+        let (phis, mut paired) = (block.phis(), Vec::new());
+        for &phi in &phis {
+            self.open_phis.push((phi, self.out.body.len() + 3));
+            let (blank, part_types) = (vec![0; 2 * phi.operands().count()], parts::types_of(phi.ty())?);
+            if is_paired(phi.ty()) {
+                let ty = self.out.vector_type(HALF, 2);
+                let pairs: Vec<_> = part_types.chunks(2).map(|_| self.out.result(Op::Phi, ty, &blank)).collect();
+                paired.push((phi, pairs));
+            } else {
+                let parts = part_types.iter().map(|part_type| self.out.scalar(Op::Phi, part_type.ty, &blank)).collect();
+                self.values.insert(phi, parts);
+            }
+        }
+        // Nothing may come between a block's phis.
+        for (phi, pairs) in paired {
+            let parts = pairs.into_iter().flat_map(|pair| self.split_pair(pair)).collect();
+            self.values.insert(phi, parts);
+        }
+        Ok(phis.len())
     }
 
     fn close_phis(&mut self) {
         for (phi, start) in std::mem::take(&mut self.open_phis) {
             let incoming = phi.incoming();
             for (index, &(value, from)) in incoming.iter().enumerate() {
-                for (position, part) in self.parts(value).into_iter().enumerate() {
-                    let ty = self.out.scalar_type(part.ty);
-                    let id = if value.is_undefined() { self.out.declare(Op::Undef, Some(ty), &[]) } else { part.id };
+                let ids = self.pairs.incoming.get(&(phi, from)).cloned().unwrap_or_else(|| self.incoming_ids(value));
+                for (position, id) in ids.into_iter().enumerate() {
                     let at = start + position * (3 + 2 * incoming.len()) + 2 * index;
                     self.out.body[at..at + 2].copy_from_slice(&[id, self.labels[&from]]);
                 }
             }
         }
+    }
+
+    fn incoming_ids(&mut self, value: Value) -> Vec<Id> {
+        let parts = self.parts(value);
+        let id = |part: Part| {
+            let ty = self.out.scalar_type(part.ty);
+            if value.is_undefined() { self.out.declare(Op::Undef, Some(ty), &[]) } else { part.id }
+        };
+        parts.into_iter().map(id).collect()
     }
 
     fn set_modes(&mut self) {

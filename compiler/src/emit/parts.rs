@@ -4,6 +4,7 @@ use scoria_quirks::Quirks;
 use spirv::Op;
 
 use super::Emitter;
+use super::halves::HALF;
 use super::writer::{Part, Scalar, U32, U64};
 use crate::address::{BIAS, tag};
 use crate::error::{Error, Result};
@@ -47,6 +48,14 @@ pub fn types_of(ty: Type) -> Result<Vec<PartType>> {
         }
         Kind::Other => return Err(Error::program(format!("the type {ty} is not part of OpenCL"))),
     })
+}
+
+/// Whether `narrow` is parts of one type of 8 or 16 bits, and `words` is the 32-bit integers that they just fill.
+fn fills_words(narrow: &[PartType], words: &[PartType]) -> bool {
+    let Some(first) = narrow.first().filter(|first| matches!(first.ty.bits(), 8 | 16)) else { return false };
+    narrow.iter().all(|&it| it == PartType::whole(first.ty))
+        && words.iter().all(|&it| it == PartType::whole(U32))
+        && narrow.len() * first.bits as usize == 32 * words.len()
 }
 
 /// The number that a constant pointer stands for.
@@ -122,6 +131,18 @@ impl Emitter<'_> {
         if from == to {
             return parts.to_vec();
         }
+        let word = [PartType::whole(U32)];
+        if fills_words(to, from) && to[0].ty == HALF {
+            return parts.iter().flat_map(|&part| self.halves_of_word(part)).collect();
+        }
+        if fills_words(from, to) && from[0].ty == HALF {
+            let join = |pair| self.word_of_halves(pair).unwrap_or_else(|| self.shift_bits(pair, &from[..2], &word)[0]);
+            return parts.chunks(2).map(join).collect();
+        }
+        self.shift_bits(parts, from, to)
+    }
+
+    fn shift_bits(&mut self, parts: &[Part], from: &[PartType], to: &[PartType]) -> Vec<Part> {
         let mut sources = Vec::new();
         for (&part, &part_type) in parts.iter().zip(from) {
             let start = sources.last().map_or(0, |&(_, _, end)| end);
