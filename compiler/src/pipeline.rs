@@ -60,6 +60,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     optimise::coarsen,
     optimise::merge_accesses,
     // Down to what Vulkan has. Nothing from here on may bring back what was lowered.
+    lower::find_dot_products,
     lower::restore_operations,
     lower::lower_maths,
     lower::hide_operands,

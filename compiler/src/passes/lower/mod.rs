@@ -1,6 +1,7 @@
 //! Down to the operations that Vulkan has. Nothing from here on may bring back what was lowered.
 
 pub mod expand_atomics;
+pub mod find_dot_products;
 pub mod hide_operands;
 pub mod keep_roundings;
 pub mod lower_division;
