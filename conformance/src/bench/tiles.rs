@@ -19,6 +19,8 @@ pub fn register(rows: &mut Rows) {
         through_local_memory(b, "float", &data, |value| value + 1.0)
     });
     rows.add_with_target("tiles/ttl-stencil", 2.0, stencil);
+    rows.add("tiles/ttl-few-groups-buffered", |b| few_groups(b, ""));
+    rows.add("tiles/ttl-few-groups-blocking", |b| few_groups(b, "-DBLOCKING"));
     rows.add_with_target("tiles/pipe", 1.0, |b| queue(b, ""));
     rows.add_with_target("tiles/pipe-guarded", 1.0, |b| queue(b, "-DGUARDED"));
     rows.add_with_target("tiles/pipe-by-group", 1.0, |b| queue(b, "-DBY_GROUP"));
@@ -54,6 +56,20 @@ fn stencil(b: &Bench) -> Result {
     };
     let expected: Vec<f32> = (0..image.len()).map(|i| blurred((i % size, i / size))).collect();
     compare(&b.read::<f32>(&output)?, &expected)
+}
+
+/// With so few groups, none runs while another waits for its tile. Double buffering is to hide that wait.
+fn few_groups(b: &Bench, options: &str) -> Result {
+    const TAPS: usize = 16;
+    const TILE_WIDTH: usize = 64;
+    let (size, groups) = b.size((4096, 128), (256, 4));
+    let kernel = ttl::build(b, include_str!("buffering.cl"), &format!("-DTAPS={TAPS} {options}"))?.kernel("k")?;
+    let image: Vec<f32> = random::bits::<u8>(&mut b.rng(), size * size).into_iter().map(f32::from).collect();
+    let (input, output) = (b.upload(&image)?, b.zeros::<f32>(image.len())?);
+    kernel.set_args(&[&input, &output, &(size as i32)])?;
+    b.measure_kernel(&kernel, Range::groups(groups * GROUP, GROUP))?;
+    let tap = |i: usize, tap: usize| image[i - i % TILE_WIDTH + (i + tap) % TILE_WIDTH];
+    b.check(&output, |i| (0..TAPS).map(|number| tap(i, number)).sum::<f32>() / TAPS as f32)
 }
 
 fn queue(b: &Bench, options: &str) -> Result {
