@@ -24,11 +24,40 @@ __TTL_INLINE void __TTL_wait(int line, int count, TTL_event_t *events) {
     __TTL_wait_for_group(count, events);
 }
 
+#ifndef __TTL_HOLDS_IMPORTS
+typedef struct {
+    uint width;
+} __TTL_held_t;
+#endif
+
 // The three that start a transfer expect that the group has met at a barrier since it last used either tensor.
-__TTL_INLINE void __TTL_start_import(int line, TTL_int_tensor_t to, TTL_const_ext_tensor_t from, TTL_event_t *event) {
-    if (TTL_shape_empty(to.shape)) return;
+// With `may_hold`, the import may not reach local memory until the result is given to `__TTL_deliver`.
+__TTL_INLINE __TTL_held_t __TTL_start_import(int line, TTL_int_tensor_t to, TTL_const_ext_tensor_t from,
+                                             TTL_event_t *event, bool may_hold) {
+    __TTL_held_t held = {.width = 0};
+    if (TTL_shape_empty(to.shape)) return held;
     __TTL_TRACE_COPY(line, "import", to, from);
-    *event = __TTL_copy(to, from, to, *event);
+#ifdef __TTL_HOLDS_IMPORTS
+    if (may_hold) {
+        held.base = to.base;
+        held.width = __scoria_start_import(&held.data, &held.offsets, to.base, from.base, to.elem_size, to.shape.width,
+                                           to.shape.height, to.shape.depth, from.layout.row_spacing,
+                                           from.layout.plane_spacing, to.layout.row_spacing, to.layout.plane_spacing);
+    }
+#else
+    (void)may_hold;
+#endif
+    if (held.width == 0) *event = __TTL_copy(to, from, to, *event);
+    return held;
+}
+
+__TTL_INLINE void __TTL_deliver(__TTL_held_t held, TTL_dim_t elem_size) {
+#ifdef __TTL_HOLDS_IMPORTS
+    __scoria_finish_import(&held.data, &held.offsets, held.base, elem_size, held.width);
+#else
+    (void)held;
+    (void)elem_size;
+#endif
 }
 
 __TTL_INLINE void __TTL_start_export(int line, TTL_const_int_tensor_t from, TTL_ext_tensor_t to, TTL_event_t *event) {
@@ -98,16 +127,16 @@ __TTL_INLINE TTL_shape_t TTL_import_pre_fill(TTL_int_sub_tensor_t piece, TTL_con
     return inside.shape;
 }
 
-__TTL_INLINE void __TTL_start_padded_import(int line, TTL_int_sub_tensor_t piece, TTL_const_ext_tensor_t from,
-                                            TTL_event_t *event) {
+__TTL_INLINE __TTL_held_t __TTL_start_padded_import(int line, TTL_int_sub_tensor_t piece, TTL_const_ext_tensor_t from,
+                                                    TTL_event_t *event, bool may_hold) {
     const TTL_dim_t elem_size = piece.tensor.elem_size;
     TTL_local(void) *to_address;
     TTL_global(void) *from_address;
     const TTL_shape_t shape = TTL_import_pre_fill(piece, from, &to_address, &from_address);
-    if (shape.height != 0 && shape.depth != 0) {
-        __TTL_start_import(line, TTL_create_int_tensor(to_address, shape, piece.tensor.layout, elem_size),
-                           TTL_create_const_ext_tensor(from_address, shape, from.layout, elem_size), event);
-    }
+    if (shape.height == 0 || shape.depth == 0) return (__TTL_held_t){.width = 0};
+    return __TTL_start_import(line, TTL_create_int_tensor(to_address, shape, piece.tensor.layout, elem_size),
+                              TTL_create_const_ext_tensor(from_address, shape, from.layout, elem_size), event,
+                              may_hold);
 }
 
 // A tensor of any element type as the untyped one.
@@ -117,7 +146,7 @@ __TTL_INLINE void __TTL_start_padded_import(int line, TTL_int_sub_tensor_t piece
 #define __TTL_IMPORTS(External)                                                                                        \
     __TTL_OVERLOAD void __TTL_import(int line, __TTL_TENSOR(, int_) to, External from, TTL_event_t *event) {           \
         __TTL_barrier();                                                                                               \
-        __TTL_start_import(line, __TTL_UNTYPED(to), __TTL_UNTYPED_CONST(from), event);                                 \
+        __TTL_start_import(line, __TTL_UNTYPED(to), __TTL_UNTYPED_CONST(from), event, false);                          \
     }                                                                                                                  \
     __TTL_OVERLOAD void __TTL_blocking_import(int line, __TTL_TENSOR(, int_) to, External from) {                      \
         TTL_event_t event = TTL_get_event();                                                                           \
@@ -127,7 +156,7 @@ __TTL_INLINE void __TTL_start_padded_import(int line, TTL_int_sub_tensor_t piece
     __TTL_OVERLOAD void __TTL_import_sub_tensor(int line, __TTL_SUB_TENSOR(, int_) to, External from,                  \
                                                 TTL_event_t *event) {                                                  \
         __TTL_barrier();                                                                                               \
-        __TTL_start_padded_import(line, *TTL_to_void_sub_tensor(&to), __TTL_UNTYPED_CONST(from), event);               \
+        __TTL_start_padded_import(line, *TTL_to_void_sub_tensor(&to), __TTL_UNTYPED_CONST(from), event, false);        \
     }
 
 #define __TTL_EXPORTS(Internal)                                                                                        \

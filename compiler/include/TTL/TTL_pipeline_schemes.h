@@ -18,6 +18,7 @@ typedef struct {
     // The tile whose import was started last, and its buffer.
     TTL_tile_t tile;
     TTL_local(void) *buffer;
+    __TTL_held_t held;
 } __TTL_importer_t;
 
 typedef struct {
@@ -42,13 +43,16 @@ __TTL_INLINE TTL_int_sub_tensor_t __TTL_to_fill(const __TTL_exporter_t *out) {
     return __TTL_packed_tile(out->buffer, out->tile, *TTL_to_const_tensor(&out->target));
 }
 
-__TTL_INLINE void __TTL_import_tile(int line, __TTL_importer_t *in, TTL_tile_t tile, TTL_local(void) *buffer) {
+// An import that is `ahead` runs while the kernel computes, and must end with `__TTL_await_tile`.
+__TTL_INLINE void __TTL_import_tile(int line, __TTL_importer_t *in, TTL_tile_t tile, TTL_local(void) *buffer,
+                                    bool ahead) {
     const TTL_const_ext_tensor_t whole = in->source;
     in->tile = tile;
     in->buffer = buffer;
-    __TTL_start_padded_import(
+    in->held = __TTL_start_padded_import(
         line, __TTL_imported(in),
-        TTL_create_const_ext_tensor(whole.base, tile.shape, whole.layout, tile.offset, whole.elem_size), in->event);
+        TTL_create_const_ext_tensor(whole.base, tile.shape, whole.layout, tile.offset, whole.elem_size), in->event,
+        ahead);
 }
 
 // Starts the export of the tile that was last filled, and makes `next` the one to fill.
@@ -69,11 +73,17 @@ __TTL_INLINE void __TTL_settle(int line, TTL_event_t *event) {
     *event = TTL_get_event();
 }
 
+__TTL_INLINE void __TTL_await_tile(int line, __TTL_importer_t *in) {
+    __TTL_deliver(in->held, in->source.elem_size);
+    in->held.width = 0;
+    __TTL_settle(line, in->event);
+}
+
 __TTL_INLINE __TTL_importer_t __TTL_start_importer(int line, TTL_const_ext_tensor_t source, TTL_event_t *event,
                                                    TTL_tile_t first, TTL_local(void) *buffer) {
-    __TTL_importer_t in = {source, event, first, buffer};
+    __TTL_importer_t in = {source, event, first, buffer, {.width = 0}};
     __TTL_barrier();
-    __TTL_import_tile(line, &in, first, buffer);
+    __TTL_import_tile(line, &in, first, buffer, false);
     return in;
 }
 

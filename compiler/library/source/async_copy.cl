@@ -1,4 +1,5 @@
 // Async copies. The whole group makes each copy when it is asked for, so events carry nothing and a wait is a barrier.
+// Only TTL's schemes, which know when they will need a tile, have imports in two halves.
 #include "intrinsics.h"
 
 // One side's distances, in bytes, from line to line and from plane to plane.
@@ -47,7 +48,15 @@ static Access next_access(Box box, private Place *at, Place stride) {
     return access;
 }
 
-// Does something with the widest type, of 16, 4 or 1 bytes, that divides `bits`: addresses and sizes, or-ed together.
+// The addresses and sizes that a copy's accesses must divide, or-ed together.
+static uint bits_of(size_t to, size_t from, Box box) {
+    uint bits = to | from | box.line_bytes;
+    if (box.lines > 1) bits |= box.to.line | box.from.line;
+    if (box.planes > 1) bits |= box.to.plane | box.from.plane;
+    return bits;
+}
+
+// Does something with the widest type, of 16, 4 or 1 bytes, that divides `bits`.
 // Elements of 8 and 2 bytes add their own width. Each that stays possible costs code, and constants rule most out.
 #define WITH_WIDEST(bits, element, DO, ...)                                                                            \
     if (bits % 16 == 0) DO(uint4, __VA_ARGS__)                                                                         \
@@ -78,10 +87,7 @@ static Access later_access(Box box, private Place *at, Place stride) {
 // `aligned` is an alignment that the caller's types promise.
 #define DIRECTION(TO, FROM)                                                                                            \
     static OVERLOAD void copy_box(TO uchar *to, const FROM uchar *from, Box box, size_t element, size_t aligned) {     \
-        uint bits = (size_t)to | (size_t)from | box.line_bytes;                                                        \
-        if (box.lines > 1) bits |= box.to.line | box.from.line;                                                        \
-        if (box.planes > 1) bits |= box.to.plane | box.from.plane;                                                     \
-        bits &= -aligned;                                                                                              \
+        uint bits = bits_of((size_t)to, (size_t)from, box) & -aligned;                                                 \
         uint width = widest(bits, element), step = group_items() * width;                                              \
         Place at = place_of(box, item_in_group() * width), stride = place_of(box, step);                               \
         uint bytes = box.line_bytes * box.lines * box.planes;                                                          \
@@ -122,6 +128,59 @@ static Access later_access(Box box, private Place *at, Place stride) {
 
 DIRECTION(local, global)
 DIRECTION(global, local)
+
+// ---- An import in two halves. Between them its loads are in flight, bound for 16 registers of each work-item.
+#define NO_ACCESS UINT_MAX
+
+// Up to 4 bytes, the alignment of an element of this size.
+static uint natural_alignment(size_t element) { return min((uint)(element & -element), 4u); }
+
+static uint accesses_held(uint width) { return width == 16 ? 4 : 8; }
+
+// Where access `i` lies in `data`. A narrow one has a word to itself.
+#define HELD_uint4(i) ((private uint4 *)data)[i]
+#define HELD_uint2(i) ((private uint2 *)data)[i]
+#define HELD_uint(i) ((private uint *)data)[i]
+#define HELD_ushort HELD_uint
+#define HELD_uchar HELD_uint
+
+#define LOAD_HELD(T, ...)                                                                                              \
+    _Pragma("unroll") for (uint i = 0; i < accesses_held(sizeof(T)); i++) {                                            \
+        Access access = next_access(box, &at, stride);                                                                 \
+        ((private uint *)offsets)[i] = access.wanted ? access.to : NO_ACCESS;                                          \
+        if (access.wanted) HELD_##T(i) = *(const global T *)((const global uchar *)from + access.from);                \
+    }
+
+#define STORE_HELD(T, ...)                                                                                             \
+    _Pragma("unroll") for (uint i = 0; i < accesses_held(sizeof(T)); i++) {                                            \
+        uint offset = ((private uint *)offsets)[i];                                                                    \
+        if (offset != NO_ACCESS) *(local T *)((local uchar *)to + offset) = HELD_##T(i);                               \
+    }
+
+// Starts the loads and gives their width. Or gives 0 and does nothing, if the box is too large or nothing would be gained.
+OVERLOAD uint __scoria_start_import(private uint16 *data, private uint8 *offsets, local void *to,
+                                    const global void *from, size_t element, size_t line_elements, size_t lines,
+                                    size_t planes, size_t from_line, size_t from_plane, size_t to_line,
+                                    size_t to_plane) {
+    Box box = {line_elements * element, lines, planes, {to_line * element, to_plane * element},
+               {from_line * element, from_plane * element}};
+    uint bits = bits_of((size_t)to, (size_t)from, box), aligned = natural_alignment(element);
+    if (!__scoria_device(DEVICE_OVERLAPS_LOADS) || (bits & (aligned - 1)) != 0) return 0;
+    bits &= -aligned;
+    uint width = widest(bits, element), step = group_items() * width;
+    if (box.line_bytes * box.lines * box.planes > accesses_held(width) * step) return 0;
+    Place at = place_of(box, item_in_group() * width), stride = place_of(box, step);
+    WITH_WIDEST(bits, element, LOAD_HELD, )
+    return width;
+}
+
+// Stores what was loaded. As after any copy, a wait must follow.
+OVERLOAD void __scoria_finish_import(private uint16 *data, private uint8 *offsets, local void *to, size_t element,
+                                     uint width) {
+    uint bits = width & -natural_alignment(element);
+    if (width == 0) return;
+    WITH_WIDEST(bits, element, STORE_HELD, )
+}
 
 #define TYPED_COPIES(T, TO, FROM, to_stride, from_stride)                                                              \
     OVERLOAD event_t async_work_group_copy(TO T *to, const FROM T *from, size_t count, event_t event) {                \

@@ -63,3 +63,20 @@ __TTL_COPY_BY_LINES(__global, __local)
     async_work_group_copy_3D3D((to).base, 0, (from).base, 0, (sized).elem_size, (sized).shape.width,                   \
                                (sized).shape.height, (sized).shape.depth, (from).layout.row_spacing,                   \
                                (from).layout.plane_spacing, (to).layout.row_spacing, (to).layout.plane_spacing, event)
+
+#ifdef __SCORIA__
+// An import whose loads are in flight, to the registers of the group's work-items. With a width of 0 there is none.
+#define __TTL_HOLDS_IMPORTS
+typedef struct {
+    uint16 data;
+    uint8 offsets;
+    __local void *base;
+    uint width;
+} __TTL_held_t;
+
+uint __attribute__((overloadable)) __scoria_start_import(__private uint16 *, __private uint8 *, __local void *,
+                                                         const __global void *, size_t, size_t, size_t, size_t, size_t,
+                                                         size_t, size_t, size_t);
+void __attribute__((overloadable)) __scoria_finish_import(__private uint16 *, __private uint8 *, __local void *, size_t,
+                                                          uint);
+#endif

@@ -30,8 +30,8 @@ __TTL_OVERLOAD __TTL_SCHEME(import_double)
 
 __TTL_OVERLOAD __TTL_Tile __TTL_step_buffering(int line, __TTL_SCHEME(import_double) *scheme, TTL_tile_t next) {
     const TTL_int_sub_tensor_t current = __TTL_imported(&scheme->in);
-    __TTL_settle(line, scheme->in.event);
-    __TTL_import_tile(line, &scheme->in, next, scheme->other);
+    __TTL_await_tile(line, &scheme->in);
+    __TTL_import_tile(line, &scheme->in, next, scheme->other, true);
     scheme->other = current.tensor.base;
     return __TTL_TYPED(current);
 }
@@ -88,18 +88,18 @@ __TTL_OVERLOAD __TTL_Pair __TTL_step_buffering(int line, __TTL_SCHEME(simplex) *
                                                TTL_tile_t tile) {
     const TTL_int_sub_tensor_t input = __TTL_imported(&scheme->in);
     TTL_local(void) *filled = scheme->out.buffer;
-    __TTL_settle(line, scheme->in.event);
+    __TTL_await_tile(line, &scheme->in);
     __TTL_export_tile(line, &scheme->out, tile, scheme->other);
     // A copy fence would not do: it does not hold back the padding.
     __TTL_settle(line, scheme->out.event);
-    __TTL_import_tile(line, &scheme->in, next_import, filled);
+    __TTL_import_tile(line, &scheme->in, next_import, filled, true);
     scheme->other = input.tensor.base;
     const TTL_int_sub_tensor_t output = __TTL_to_fill(&scheme->out);
     return TTL_create_io_tensors(__TTL_TYPED(input), __TTL_TYPED(output));
 }
 
 __TTL_OVERLOAD void __TTL_finish_buffering(int line, __TTL_SCHEME(simplex) *scheme) {
-    __TTL_settle(line, scheme->in.event);
+    __TTL_await_tile(line, &scheme->in);
     __TTL_export_last(line, &scheme->out);
 }
 
@@ -120,7 +120,7 @@ __TTL_OVERLOAD __TTL_SCHEME(duplex)
 __TTL_OVERLOAD __TTL_Pair __TTL_step_buffering(int line, __TTL_SCHEME(duplex) *scheme, TTL_tile_t import_tile,
                                                TTL_tile_t export_tile) {
     __TTL_barrier();
-    __TTL_import_tile(line, &scheme->in, import_tile, scheme->in.buffer);
+    __TTL_import_tile(line, &scheme->in, import_tile, scheme->in.buffer, false);
     __TTL_export_tile(line, &scheme->out, export_tile, scheme->out.buffer);
     __TTL_wait(line, 2, scheme->in.event);
     *scheme->in.event = TTL_get_event();
