@@ -9,14 +9,13 @@ use crate::intrinsic::Intrinsic;
 use crate::llvm::{Function, Opcode, Space, Value};
 use crate::marks::{CARRY_FLAG, HELD};
 
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
-
 // Sizes count scalar instructions, simplified but not optimised. They can grow exponentially, so they are floats.
 const MOST: f64 = 1e100;
 /// What a call and its return add to a kernel.
 const CALL: f64 = 30.0;
+/// What a routine must do, and save, to be worth its calls.
+const LEAST_WORK: f64 = 300.0;
+const LEAST_SAVING: f64 = 1000.0;
 /// A kernel that would stay above this shares even the functions that bear it badly.
 pub const HUGE_KERNEL: f64 = 150_000.0;
 /// A kernel may stay this much larger than it could be, unless it is slow to compile.
@@ -59,7 +58,7 @@ pub fn inlined_size(root: Function) -> f64 {
 /// A kernel above `budget` shares functions, though no more than it takes to get down to `small_enough`.
 pub fn choose(root: Function, budget: f64, small_enough: f64) -> Vec<Function> {
     let mut nodes = describe(root);
-    let before = measure(&mut nodes);
+    measure(&mut nodes);
     for node in &mut nodes {
         node.work = node.size;
         node.is_shared = is_cold(node.function) && node.fitness <= Fitness::Slower;
@@ -67,7 +66,7 @@ pub fn choose(root: Function, budget: f64, small_enough: f64) -> Vec<Function> {
     if measure(&mut nodes) > budget {
         // The last few routines would cost more speed than they save time.
         let least = share(&mut nodes.clone(), 0.0);
-        share(&mut nodes, (NEAR_ENOUGH * least).min(knob("CALLS_SLOW", SLOW_TO_COMPILE)).max(small_enough));
+        share(&mut nodes, (NEAR_ENOUGH * least).min(SLOW_TO_COMPILE).max(small_enough));
     }
     // Sharing a caller may have left a function with too few calls.
     for index in 0..nodes.len() {
@@ -75,12 +74,6 @@ pub fn choose(root: Function, budget: f64, small_enough: f64) -> Vec<Function> {
         if node.is_shared && !node.is_worth_sharing() && (node.calls < 2.0 || !is_cold(node.function)) {
             node.is_shared = false;
             measure(&mut nodes);
-        }
-    }
-    if knob("CALLS_LOG", 0.0) > 0.0 {
-        eprintln!("{}: {before} -> {}", root.name(), measure(&mut nodes));
-        for it in nodes.iter().filter(|it| it.is_shared && knob("CALLS_LOG", 0.0) > 1.0) {
-            eprintln!("    {} x {} {}", it.calls, it.size, it.function.name());
         }
     }
     nodes.into_iter().filter(|node| node.is_shared).map(|node| node.function).collect()
@@ -108,9 +101,8 @@ impl Node {
     }
 
     fn is_worth_sharing(&self) -> bool {
-        let (least_size, least_saving) = (knob("CALLS_SIZE", 300.0), knob("CALLS_SAVING", 1000.0));
         let scale = if self.is_hinted { 0.5 } else { 1.0 };
-        self.work >= scale * least_size && self.saving() >= scale * least_saving
+        self.work >= scale * LEAST_WORK && self.saving() >= scale * LEAST_SAVING
     }
 
     /// Of two that save alike, the larger spends less of its time on being called.

@@ -69,7 +69,7 @@ fn budget(program: &Program, root: Function) -> f64 {
     if program.facts().is_some() || program.device.check_bounds || callers_first(root).into_iter().any(has_floats) {
         return HUGE_KERNEL;
     }
-    choice::knob("CALLS_BUDGET", program.device.tuning.inlined_instructions.into())
+    program.device.tuning.inlined_instructions.into()
 }
 
 fn divide(program: &mut Program, index: usize, budget: f64) {

@@ -15,8 +15,8 @@ mod frames;
 mod stages;
 mod values;
 
-use frames::Linkage;
-use rustc_hash::FxHashMap;
+use frames::{Frame, Linkage};
+use rustc_hash::{FxHashMap, FxHashSet};
 use scoria_interface::Parameter;
 use stages::{Place, Stages, is_barrier};
 
@@ -82,9 +82,8 @@ fn name_variables(module: Module, routines: &[Function]) {
                 continue;
             }
             if !named.contains(&variable) {
-                if named.iter().chain([&variable]).map(|it| module.size_of(it.allocated_type())).sum::<u64>()
-                    > MOST_NAMED_BYTES
-                {
+                let bytes: u64 = named.iter().chain([&variable]).map(|it| module.size_of(it.allocated_type())).sum();
+                if bytes > MOST_NAMED_BYTES {
                     continue;
                 }
                 named.push(variable);
@@ -166,40 +165,16 @@ fn merge(functions: &[Function], bytes_in_registers: u32) {
         dispatch(out, next, exits);
     }
 
-    let places: FxHashMap<_, _> = parts.iter().flat_map(|stages| &stages.places).collect();
-    let is_inside = |block: Block| matches!(places.get(&block), Some(Place::Stage(_)));
-    let (slots, bytes) = frames::stack(&frames);
-    let stack = start.alloca(Type::int(32).array((bytes / 4 + SLACK).into())).aligned(4);
-    let (mut outer_base, mut inner_base) = (stack, stack);
-    if bytes.saturating_mul((inside.len() as u32).div_ceil(FEW_STAGES))
-        > std::env::var("CALLS_REGISTERS").map_or(bytes_in_registers, |it| it.parse().unwrap())
-    {
-        // An index that the driver cannot know keeps the array in memory. It must seem small, so that offsets fold into
-        // the accesses, and seem to change in each turn, or each address would get a register before the loop.
-        let zero = start.and(read_parameter(&start, Parameter::Zero, 0, Type::int(32)), Value::u32(SLACK));
-        let turn = Builder::before(stage_number.following());
-        let changing_zero = turn.and(stage_number, zero);
-        (outer_base, inner_base) = (start.offset_scaled(stack, zero, 4), turn.offset_scaled(stack, changing_zero, 4));
-        // So would all that follows from the ids.
+    let places = parts.iter().flat_map(|stages| &stages.places);
+    let staged = places.filter(|(_, place)| matches!(place, Place::Stage(_))).map(|(&block, _)| block).collect();
+    let room = bytes_in_registers / (inside.len() as u32).div_ceil(FEW_STAGES);
+    if let Some(changing_zero) = place_frames(&start, &frames, room, &staged, stage_number) {
+        // Registers are short, and a driver would fill them before the loop with all that follows from the ids.
         let instructions = functions.iter().flat_map(|function| function.instructions());
-        for read in instructions.filter(|&it| {
-            Builtin::read_by(it).is_some() && is_inside(it.block()) && std::env::var("CALLS_IDS").is_err()
-        }) {
+        for read in instructions.filter(|&it| Builtin::read_by(it).is_some() && staged.contains(&it.block())) {
             let build = Builder::before(read);
             read.replace(build.or(build.copy(read), changing_zero));
         }
-    }
-    let mut addresses = FxHashMap::default();
-    for (slot, offset) in slots {
-        for user in slot.users() {
-            let address = if is_inside(user.block()) && !user.is(Opcode::LLVMPHI) && inner_base != stack {
-                Builder::before(user).offset(inner_base, Value::u32(offset))
-            } else {
-                *addresses.entry(offset).or_insert_with(|| start.offset(outer_base, Value::u32(offset)))
-            };
-            user.map_operands(|operand| if operand == slot { address } else { operand });
-        }
-        slot.erase();
     }
     for block in functions[1..].iter().rev().flat_map(|routine| routine.blocks().into_iter().rev()) {
         block.move_after(enter);
@@ -211,6 +186,43 @@ fn merge(functions: &[Function], bytes_in_registers: u32) {
         }
     }
     start.jump(first);
+}
+
+/// Gives the slots their addresses in one array. If that is larger than `room`, an index that the driver cannot know keeps
+/// it in memory, and the result is that index: a zero that seems to change with `stage_number`.
+fn place_frames(
+    start: &Builder,
+    frames: &[Frame],
+    room: u32,
+    staged: &FxHashSet<Block>,
+    stage_number: Value,
+) -> Option<Value> {
+    let (slots, bytes) = frames::stack(frames);
+    let stack = start.alloca(Type::int(32).array((bytes / 4 + SLACK).into())).aligned(4);
+    let (mut outer_base, mut inner) = (stack, None);
+    if bytes > room {
+        // The index must seem small, so that offsets fold into the accesses. If it seemed fixed, each address would get
+        // a register before the loop.
+        let zero = start.and(read_parameter(start, Parameter::Zero, 0, Type::int(32)), Value::u32(SLACK));
+        let turn = Builder::before(stage_number.following());
+        let changing_zero = turn.and(stage_number, zero);
+        outer_base = start.offset_scaled(stack, zero, 4);
+        inner = Some((changing_zero, turn.offset_scaled(stack, changing_zero, 4)));
+    }
+    let mut addresses = FxHashMap::default();
+    for (slot, offset) in slots {
+        for user in slot.users() {
+            let address = match inner {
+                Some((_, base)) if staged.contains(&user.block()) && !user.is(Opcode::LLVMPHI) => {
+                    Builder::before(user).offset(base, Value::u32(offset))
+                }
+                _ => *addresses.entry(offset).or_insert_with(|| start.offset(outer_base, Value::u32(offset))),
+            };
+            user.map_operands(|operand| if operand == slot { address } else { operand });
+        }
+        slot.erase();
+    }
+    inner.map(|(changing_zero, _)| changing_zero)
 }
 
 /// Runs `stages` until a work-item's next one is none of them, and gives the block where it then is. Also gives the
