@@ -25,7 +25,8 @@ impl Fake {
 
     fn answer_with(&self, files: Vec<FileRead>, repeatable: bool) {
         let result = Ok(Output { bitcode: vec![7; 300_000].into(), executable: None });
-        fs::write(self.path("response"), encode(&Response { log: "fine".into(), files, repeatable, result })).unwrap();
+        let response = Response { log: "fine".into(), files, repeatable, is_recalled: false, result };
+        fs::write(self.path("response"), encode(&response)).unwrap();
     }
 
     fn path(&self, name: &str) -> PathBuf {
