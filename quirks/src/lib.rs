@@ -3,10 +3,12 @@
 //! `quirk.rs` and `tuning.rs` define what can be said of a driver, and `table.rs` says it of each. Code elsewhere asks
 //! for a quirk or a tuning value, and never which driver it runs on.
 
+mod profiles;
 mod quirk;
 mod table;
 mod tuning;
 
+pub use profiles::PROFILES;
 pub use quirk::{Quirks, ShaderLimits};
 pub use table::{DRIVERS, OFFLINE_DRIVER};
 pub use tuning::{CompilerTuning, Tuning};

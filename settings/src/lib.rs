@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 pub use declare::Declaration;
 pub use failures::{Failure, Failures, injects};
-pub use value::{Mode, Value};
+pub use value::{Assumption, Mode, Value};
 
 declare::settings! {
     /// Explain on standard error each error code that a call returns, and each device that is left out.
@@ -32,6 +32,11 @@ declare::settings! {
     "SCORIA_STREAMS" => streams: Option<u32> = "",
     /// For tests: quirks to give every device, separated by commas. A minus before a name takes that one away.
     "SCORIA_QUIRKS" => quirks: Option<String> = "",
+    /// For tests: what devices must seem to lack, separated by commas: a Vulkan feature or extension, a lower limit
+    /// such as `maxComputeSharedMemorySize=16384`, or all that `adreno-630`, `mali-g52` or `pi-5` lacks.
+    "SCORIA_HIDE" => hide: Option<String> = "",
+    /// For tests: assume this of a device's rounding and denormals, and run no kernel to find out.
+    "SCORIA_ARITHMETIC" => arithmetic: Option<Assumption> = "",
     /// For tests: treat unified memory as a discrete GPU's, with staging and host copies.
     "SCORIA_DISCRETE" => discrete: bool = "0",
     /// For tests: let a CPU device pass for a discrete GPU, with that kind's routes and tuning but its own quirks.

@@ -46,6 +46,26 @@ impl Value for Mode {
     }
 }
 
+/// What to take for granted in place of a measurement.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Assumption {
+    Best,
+    #[default]
+    Worst,
+}
+
+impl Value for Assumption {
+    const VALUES: &'static str = "best or worst";
+
+    fn parse(text: &OsStr) -> Option<Self> {
+        match text.to_ascii_lowercase().to_str()? {
+            "best" => Some(Self::Best),
+            "worst" => Some(Self::Worst),
+            _ => None,
+        }
+    }
+}
+
 impl Value for bool {
     const VALUES: &'static str = "0 or 1";
 

@@ -8,7 +8,7 @@ pub use scoria_quirks::Kind;
 use scoria_quirks::{Driver, Quirks, Vendor};
 
 use crate::physical::{MAPPABLE, Physical};
-use crate::{Chip, Features, Limits, Rejected, features};
+use crate::{Chip, Features, Limits, Rejected, hiding, requirements};
 
 /// A usable Vulkan device.
 pub struct Adapter {
@@ -54,14 +54,14 @@ pub struct FormatUses {
 }
 
 impl Adapter {
-    pub(crate) fn examine(physical: Physical) -> Result<Self, Rejected> {
+    pub(crate) fn examine(mut physical: Physical) -> Result<Self, Rejected> {
         let name = text(physical.core.device_name_as_c_str().ok());
         let reject = |reason: String| Rejected { name: name.clone(), reason };
         if physical.core.api_version < vk::API_VERSION_1_2 {
             return Err(reject("its driver is older than Vulkan 1.2".into()));
         }
-        let ids: vk::PhysicalDeviceVulkan11Properties = physical.properties();
-        let about: vk::PhysicalDeviceVulkan12Properties = physical.properties();
+        hiding::apply(&mut physical).map_err(|word| reject(format!("SCORIA_HIDE cannot hide '{word}'")))?;
+        let (ids, about) = (physical.v11, physical.v12);
         let version = text(about.driver_info_as_c_str().ok());
         let mut kind = match physical.core.device_type {
             vk::PhysicalDeviceType::DISCRETE_GPU => Kind::Discrete,
@@ -77,7 +77,7 @@ impl Adapter {
         }
         let vendor = Vendor::find(physical.core.vendor_id);
         let quirks = with_users_changes(driver.quirks | vendor.quirks);
-        let missing = features::missing(&physical);
+        let missing = requirements::missing(&physical);
         if !missing.is_empty() {
             return Err(reject(format!("it lacks {}", missing.join(", "))));
         }

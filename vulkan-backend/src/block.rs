@@ -85,7 +85,7 @@ impl Block {
 
     /// Device addresses with no memory behind them.
     pub fn sparse(device: &'static Device, size: u64) -> Result<Self> {
-        if device.adapter.physical.core_features.sparse_binding == vk::FALSE {
+        if device.adapter.physical.offer.core.sparse_binding == vk::FALSE {
             return Err(Error::OutOfDeviceMemory);
         }
         let mut block = Self::empty(device, size);

@@ -53,13 +53,12 @@ impl Chip {
     fn amd(physical: &Physical) -> Option<Self> {
         let core: vk::PhysicalDeviceShaderCorePropertiesAMD =
             physical.properties_of(amd::shader_core_properties::NAME)?;
-        let v12: vk::PhysicalDeviceVulkan12Features = physical.features();
         let is_rdna = core.simd_per_compute_unit == 2;
         let graphics_ip = if is_rdna && physical.has(khr::cooperative_matrix::NAME) {
             [11, 0]
         } else if is_rdna {
             [10, 1]
-        } else if v12.shader_float16 == vk::TRUE {
+        } else if physical.offer.v12.shader_float16 == vk::TRUE {
             [9, 0]
         } else if core.sgprs_per_simd >= 800 {
             [8, 0]

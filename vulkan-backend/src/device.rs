@@ -1,7 +1,6 @@
 //! An open device.
 
 use std::collections::BTreeMap;
-use std::ffi::CStr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -12,18 +11,6 @@ use scoria_quirks::Quirks;
 
 use crate::stamps::Queries;
 use crate::{Adapter, Commands, Error, Region, Result, Stream, Timeline};
-
-/// Enabled wherever they exist.
-const EXTENSIONS: [&CStr; 8] = [
-    ext::external_memory_host::NAME,
-    ext::shader_atomic_float::NAME,
-    ext::subgroup_size_control::NAME,
-    khr::maintenance4::NAME,
-    khr::push_descriptor::NAME,
-    khr::shader_integer_dot_product::NAME,
-    khr::shader_maximal_reconvergence::NAME,
-    khr::workgroup_memory_explicit_layout::NAME,
-];
 
 /// How long [`Device::run_aside`] polls before it sleeps.
 pub(crate) const ASIDE_SPIN: Duration = Duration::from_micros(200);
@@ -288,44 +275,11 @@ fn queue_count(adapter: &Adapter) -> usize {
 }
 
 fn create(adapter: &Adapter) -> Result<ash::Device> {
-    let physical = &adapter.physical;
-    // Robust access costs speed, and the capture and multi-device features constrain allocation.
-    let core = vk::PhysicalDeviceFeatures { robust_buffer_access: vk::FALSE, ..physical.core_features };
-    let mut v11: vk::PhysicalDeviceVulkan11Features = physical.features();
-    v11.protected_memory = vk::FALSE;
-    let mut v12: vk::PhysicalDeviceVulkan12Features = physical.features();
-    v12.buffer_device_address_capture_replay = vk::FALSE;
-    v12.buffer_device_address_multi_device = vk::FALSE;
-
     let queue = |family| {
         let count = if family == adapter.family { queue_count(adapter) } else { 1 };
         let priorities = &PRIORITIES[MOST_STREAMS - count..];
         vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(priorities)
     };
     let queues: Vec<_> = adapter.families().into_iter().map(queue).collect();
-    let names: Vec<_> = EXTENSIONS.iter().filter(|name| physical.has(name)).map(|name| name.as_ptr()).collect();
-    let mut info = vk::DeviceCreateInfo::default()
-        .queue_create_infos(&queues)
-        .enabled_extension_names(&names)
-        .enabled_features(&core)
-        .push_next(&mut v11)
-        .push_next(&mut v12);
-
-    macro_rules! enable {
-        ($extension:expr, $features:ty) => {
-            let mut features: $features = physical.features_of($extension);
-            if physical.has($extension) {
-                info = info.push_next(&mut features);
-            }
-        };
-    }
-    enable!(ext::shader_atomic_float::NAME, vk::PhysicalDeviceShaderAtomicFloatFeaturesEXT);
-    enable!(ext::subgroup_size_control::NAME, vk::PhysicalDeviceSubgroupSizeControlFeatures);
-    enable!(khr::maintenance4::NAME, vk::PhysicalDeviceMaintenance4Features);
-    enable!(khr::shader_integer_dot_product::NAME, vk::PhysicalDeviceShaderIntegerDotProductFeatures);
-    enable!(khr::shader_maximal_reconvergence::NAME, vk::PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR);
-    enable!(khr::workgroup_memory_explicit_layout::NAME, vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR);
-
-    // SAFETY: `info` asks only for what the physical device reported.
-    Ok(unsafe { physical.instance.create_device(physical.handle, &info, None) }?)
+    adapter.physical.offer.open(&adapter.physical, &queues)
 }

@@ -38,7 +38,7 @@ pub struct Limits {
 impl Limits {
     pub(crate) fn of(physical: &Physical, quirks: Quirks, device_memory: u32) -> Self {
         let core = &physical.core.limits;
-        let v11: vk::PhysicalDeviceVulkan11Properties = physical.properties();
+        let v11 = &physical.v11;
         let push: Option<vk::PhysicalDevicePushDescriptorPropertiesKHR> =
             physical.properties_of(khr::push_descriptor::NAME);
         let import: Option<vk::PhysicalDeviceExternalMemoryHostPropertiesEXT> =

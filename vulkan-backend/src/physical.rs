@@ -5,7 +5,8 @@ use std::ffi::CStr;
 use ash::ext;
 use ash::vk::{self, MemoryPropertyFlags as Memory};
 
-use crate::Result;
+use crate::offer::Offer;
+use crate::{Result, hiding};
 
 pub(crate) const MAPPABLE: Memory = Memory::from_raw(Memory::HOST_VISIBLE.as_raw() | Memory::HOST_COHERENT.as_raw());
 
@@ -13,7 +14,9 @@ pub(crate) struct Physical {
     pub instance: &'static ash::Instance,
     pub handle: vk::PhysicalDevice,
     pub core: vk::PhysicalDeviceProperties,
-    pub core_features: vk::PhysicalDeviceFeatures,
+    pub v11: vk::PhysicalDeviceVulkan11Properties<'static>,
+    pub v12: vk::PhysicalDeviceVulkan12Properties<'static>,
+    pub offer: Offer,
     pub memory: vk::PhysicalDeviceMemoryProperties,
     pub families: Vec<vk::QueueFamilyProperties>,
     extensions: Vec<vk::ExtensionProperties>,
@@ -22,17 +25,33 @@ pub(crate) struct Physical {
 impl Physical {
     pub fn new(instance: &'static ash::Instance, handle: vk::PhysicalDevice) -> Result<Self> {
         // SAFETY: `handle` came from `instance`.
-        unsafe {
-            Ok(Self {
+        let mut physical = unsafe {
+            Self {
                 instance,
                 handle,
                 core: instance.get_physical_device_properties(handle),
-                core_features: instance.get_physical_device_features(handle),
+                v11: Default::default(),
+                v12: Default::default(),
+                offer: Offer::default(),
                 memory: instance.get_physical_device_memory_properties(handle),
                 families: instance.get_physical_device_queue_family_properties(handle),
                 extensions: instance.enumerate_device_extension_properties(handle)?,
-            })
+            }
+        };
+        for word in hiding::words() {
+            let is_hidden = |name: &CStr| name.to_bytes() == word.as_bytes();
+            physical.extensions.retain(|offered| !offered.extension_name_as_c_str().is_ok_and(is_hidden));
         }
+        if physical.core.api_version >= vk::API_VERSION_1_2 {
+            (physical.v11, physical.v12) = (physical.properties(), physical.properties());
+            physical.offer = Offer::of(&physical);
+        }
+        Ok(physical)
+    }
+
+    pub fn core_features(&self) -> vk::PhysicalDeviceFeatures {
+        // SAFETY: `handle` came from `instance`.
+        unsafe { self.instance.get_physical_device_features(self.handle) }
     }
 
     pub fn has(&self, extension: &CStr) -> bool {

@@ -6,9 +6,17 @@ use serde::{Deserialize, Serialize};
 /// What a Vulkan device offers beyond the features that Scoria requires of all, and what is known of its driver.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Capabilities {
+    /// `shaderInt64`.
+    pub int64: bool,
+    /// `storageBuffer8BitAccess`.
+    pub storage8: bool,
+    /// `storageBuffer16BitAccess`.
+    pub storage16: bool,
+    /// `vulkanMemoryModel`, with `vulkanMemoryModelDeviceScope`.
+    pub memory_model: bool,
     /// `shaderFloat16`, with `shaderSignedZeroInfNanPreserveFloat16`.
     pub fp16: bool,
-    /// `shaderFloat64`, on a device that keeps fp64 denormals.
+    /// `shaderFloat64`, with `shaderSignedZeroInfNanPreserveFloat64`, on a device that keeps fp64 denormals.
     pub fp64: bool,
     pub fp32_denormals: Denormals,
     /// Which of the device's other instructions were seen to handle them.
@@ -19,6 +27,14 @@ pub struct Capabilities {
     pub fp64_denormal_mode: bool,
     /// `shaderRoundingModeRTEFloat16`.
     pub fp16_rounding_mode: bool,
+    /// `shaderRoundingModeRTEFloat32`.
+    pub fp32_rounding_mode: bool,
+    /// `shaderRoundingModeRTEFloat64`.
+    pub fp64_rounding_mode: bool,
+    /// `roundingModeIndependence`.
+    pub rounding_independence: Independence,
+    /// `denormBehaviorIndependence`.
+    pub denormal_independence: Independence,
     /// Whether `Fma` was seen to round once, in each precision.
     pub fused_fma16: bool,
     pub fused_fma32: bool,
@@ -62,6 +78,15 @@ pub enum Denormals {
     Kept,
     /// Under the execution mode `DenormPreserve`.
     KeptOnRequest,
+}
+
+/// Which precisions may have an execution mode that the others lack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Independence {
+    All,
+    /// fp16 and fp64 must agree.
+    Fp32Only,
+    None,
 }
 
 /// These may flush even where addition and multiplication do not. The library works round each as far as it can.
@@ -185,6 +210,10 @@ impl Capabilities {
 impl Default for Capabilities {
     fn default() -> Self {
         Self {
+            int64: true,
+            storage8: true,
+            storage16: true,
+            memory_model: true,
             fp16: true,
             fp64: true,
             fp32_denormals: Denormals::KeptOnRequest,
@@ -192,6 +221,10 @@ impl Default for Capabilities {
             fp16_denormal_mode: false,
             fp64_denormal_mode: false,
             fp16_rounding_mode: false,
+            fp32_rounding_mode: false,
+            fp64_rounding_mode: false,
+            rounding_independence: Independence::All,
+            denormal_independence: Independence::All,
             fused_fma16: true,
             fused_fma32: true,
             fused_fma64: true,

@@ -10,7 +10,7 @@ mod launch;
 mod options;
 mod request;
 
-pub use capabilities::{Capabilities, DenormalInstructions, Denormals, FloatAtomics, Versioned};
+pub use capabilities::{Capabilities, DenormalInstructions, Denormals, FloatAtomics, Independence, Versioned};
 pub use executable::{
     AddressSpace, Argument, ArgumentKind, Demands, Executable, ImageAccess, ImageShape, Kernel, PrintfArgument,
     PrintfKind, Relocation, Segment, SegmentId,

@@ -15,3 +15,16 @@ pub struct Arithmetic {
     pub fp64_denormals: bool,
     pub exact_fp64_divide_sqrt: bool,
 }
+
+impl Arithmetic {
+    /// All that the probe can find.
+    pub const BEST: Self = Self {
+        fused_fma16: true,
+        fused_fma32: true,
+        fused_fma64: true,
+        fp32_denormals: true,
+        denormal_instructions: DenormalInstructions { multiply_add: true, divide: true, roots: true, exp2: true },
+        fp64_denormals: true,
+        exact_fp64_divide_sqrt: true,
+    };
+}

@@ -3,7 +3,7 @@
 pub mod arithmetic;
 pub mod per_device;
 
-use scoria_interface::{Capabilities, Denormals, FloatAtomics};
+use scoria_interface::{Capabilities, Denormals, FloatAtomics, Independence};
 use scoria_quirks::{Quirks, Tuning};
 use scoria_vulkan::{Adapter, Kind};
 
@@ -80,11 +80,19 @@ impl Description {
     pub fn capabilities_with(&self, arithmetic: Arithmetic) -> Capabilities {
         let Adapter { features, limits, .. } = self.adapter;
         Capabilities {
+            int64: features.int64,
+            storage8: features.storage8,
+            storage16: features.storage16,
+            memory_model: features.memory_model,
             fp16: features.fp16,
             fp64: features.fp64 && arithmetic.fp64_denormals,
             fp32_denormals: self.fp32_denormals(arithmetic),
             denormal_instructions: arithmetic.denormal_instructions,
             fp16_rounding_mode: features.fp16_rounding_mode,
+            fp32_rounding_mode: features.fp32_rounding_mode,
+            fp64_rounding_mode: features.fp64_rounding_mode,
+            rounding_independence: independence(features.rounding_independence),
+            denormal_independence: independence(features.denormal_independence),
             fp16_denormal_mode: features.fp16_denormal_mode,
             fp64_denormal_mode: features.fp64_denormal_mode,
             fused_fma16: arithmetic.fused_fma16,
@@ -131,5 +139,13 @@ impl Description {
         } else {
             None
         }
+    }
+}
+
+fn independence(reported: scoria_vulkan::Independence) -> Independence {
+    match reported {
+        scoria_vulkan::Independence::ALL => Independence::All,
+        scoria_vulkan::Independence::TYPE_32_ONLY => Independence::Fp32Only,
+        _ => Independence::None,
     }
 }

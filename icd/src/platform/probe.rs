@@ -2,6 +2,7 @@
 
 use scoria_client::Key;
 use scoria_interface::DenormalInstructions;
+use scoria_settings::Assumption;
 use scoria_vulkan::{Allocation, QueueKind};
 
 use crate::base::error::Result;
@@ -18,12 +19,17 @@ const FIRST_PAIR: usize = 9;
 
 fn key(device: &Description) -> Key {
     let adapter = device.adapter;
-    Key::new(&[b"arithmetic", &adapter.uuid, &adapter.pipeline_cache_uuid, adapter.driver_info.as_bytes()])
+    let hidden = scoria_settings::get().hide.as_deref().unwrap_or_default().as_bytes();
+    Key::new(&[b"arithmetic", &adapter.uuid, &adapter.pipeline_cache_uuid, adapter.driver_info.as_bytes(), hidden])
 }
 
-/// What an earlier process found.
+/// What an earlier process found, or what the settings say.
 pub fn recall(device: &Description) -> Option<Arithmetic> {
-    scoria_interface::decode(&scoria_client::load_cached(key(device))?)
+    match scoria_settings::get().arithmetic {
+        Some(Assumption::Best) => Some(Arithmetic::BEST),
+        Some(Assumption::Worst) => Some(Arithmetic::default()),
+        None => scoria_interface::decode(&scoria_client::load_cached(key(device))?),
+    }
 }
 
 /// Finds out how the device rounds, or recalls it without opening the device.
@@ -51,15 +57,7 @@ fn measure(
     open: impl Fn() -> Result<&'static Engine>,
     fp32_denormals: bool,
 ) -> Result<Arithmetic> {
-    let hopeful = Arithmetic {
-        fused_fma16: true,
-        fused_fma32: true,
-        fused_fma64: true,
-        fp32_denormals,
-        denormal_instructions: DenormalInstructions::default(),
-        fp64_denormals: true,
-        exact_fp64_divide_sqrt: true,
-    };
+    let hopeful = Arithmetic { fp32_denormals, denormal_instructions: Default::default(), ..Arithmetic::BEST };
     // Another thread may be opening the device meanwhile.
     let kernels = own_kernels::compile(include_str!("probe.cl"), device.capabilities_with(hopeful))?;
     let engine = open()?;
