@@ -39,3 +39,12 @@ macro_rules! settings {
 }
 
 pub(crate) use settings;
+
+impl crate::Settings {
+    /// The variables that look like Scoria's, but are not.
+    pub fn unknown_names() -> Vec<String> {
+        let names = std::env::vars_os().map(|(name, _)| name.to_string_lossy().into_owned());
+        let is_known = |name: &str| crate::DECLARATIONS.iter().any(|row| row.name == name);
+        names.filter(|name| name.to_uppercase().starts_with("SCORIA_") && !is_known(name)).collect()
+    }
+}

@@ -8,7 +8,7 @@ use crate::process::{self, Process};
 use crate::worker::check_validation;
 use crate::{Result, Session, ensure, require};
 
-const INNER: &str = "SCORIA_CONFORMANCE_INNER";
+const INNER: &str = "INNER_SCORIA_TEST";
 
 /// Whether this process was started by [`run`].
 pub fn is_this_process() -> bool {

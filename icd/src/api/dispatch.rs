@@ -143,9 +143,6 @@ pub fn initialise() {
         // The driver has its own copy of Rust's runtime, so this hook is not the application's.
         std::panic::set_hook(Box::new(|panic| log::info!("{panic}")));
         DISPATCH.store(Box::into_raw(Box::new(table())).cast(), Ordering::Relaxed);
-        for name in &scoria_settings::get().invalid {
-            log::info!("the value of {name} is not understood, so its default applies");
-        }
     });
 }
 

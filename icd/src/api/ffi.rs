@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use opencl_sys as cl;
 
+use super::shown::Arguments;
 use crate::base::error::{Error, OrFail, Result, ensure, fail};
 use crate::base::handle::{Handle, Object, Shared};
 use crate::base::layout::{HostBox, Layout};
@@ -375,19 +376,39 @@ impl IntoC for *mut c_void {
 /// Runs the body of an entry point. No panic gets past this.
 #[inline]
 pub fn status(name: &'static str, body: impl FnOnce() -> Result<()>) -> cl::cl_int {
+    status_showing(name, body, |_| {})
+}
+
+/// Like [`status`]. If the call fails and the log is on, `show` gives its arguments.
+#[inline]
+pub fn status_showing(
+    name: &'static str,
+    body: impl FnOnce() -> Result<()>,
+    show: impl FnOnce(&mut Arguments),
+) -> cl::cl_int {
     let result = if process::is_forked() {
         fail(cl::CL_OUT_OF_RESOURCES, "Vulkan cannot be used in the child of a process that had started it")
     } else {
         let result = catch_unwind(AssertUnwindSafe(|| trace::span(name, body)));
         result.unwrap_or_else(|_| fail(cl::CL_OUT_OF_HOST_MEMORY, "the driver has a bug"))
     };
-    result.map_or_else(|error| explain(name, error), |()| cl::CL_SUCCESS)
+    match result {
+        Ok(()) => cl::CL_SUCCESS,
+        Err(error) => {
+            std::hint::cold_path();
+            if scoria_settings::get().log {
+                let mut arguments = Arguments::default();
+                show(&mut arguments);
+                explain(name, error, &arguments);
+            }
+            error.code
+        }
+    }
 }
 
 #[cold]
-fn explain(name: &str, Error { code, reason }: Error) -> cl::cl_int {
-    log::info!("{name} returns {} ({code}): {reason}", super::info::error_name(code));
-    code
+fn explain(name: &str, Error { code, reason }: Error, arguments: &Arguments) {
+    log::info!("{name} returns {} ({code}): {reason}{}", super::info::error_name(code), arguments.suffix());
 }
 
 /// Like [`status`], for an entry point that returns a pointer.
@@ -395,12 +416,27 @@ fn explain(name: &str, Error { code, reason }: Error) -> cl::cl_int {
 /// # Safety
 /// `code` is null or writable.
 pub unsafe fn pointer<T: IntoC>(name: &'static str, code: *mut i32, body: impl FnOnce() -> Result<T>) -> *mut c_void {
+    // SAFETY: the caller's promise.
+    unsafe { pointer_showing(name, code, body, |_| {}) }
+}
+
+/// Like [`status_showing`], for an entry point that returns a pointer.
+///
+/// # Safety
+/// `code` is null or writable.
+pub unsafe fn pointer_showing<T: IntoC>(
+    name: &'static str,
+    code: *mut i32,
+    body: impl FnOnce() -> Result<T>,
+    show: impl FnOnce(&mut Arguments),
+) -> *mut c_void {
     let mut pointer = std::ptr::null_mut();
-    let result = status(name, || {
+    let body = || {
         let result;
         (pointer, result) = body()?.into_c();
         result
-    });
+    };
+    let result = status_showing(name, body, show);
     // SAFETY: the caller's promise.
     if let Some(code) = unsafe { code.as_mut() } {
         *code = result;

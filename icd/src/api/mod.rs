@@ -18,6 +18,7 @@ mod platform;
 mod program;
 mod queue;
 mod sampler;
+mod shown;
 mod svm;
 mod unsupported;
 mod vendor;
