@@ -17,6 +17,8 @@ pub struct Survey {
     pub usable: bool,
     /// A line for each device, or for the reason that there is none.
     pub text: String,
+    /// The text of the machine's own survey, if this one is of the fallback.
+    pub replaced: String,
     /// The Vulkan driver that replaces the machine's.
     fallback: Option<PathBuf>,
 }
@@ -27,15 +29,14 @@ impl Survey {
         let own = Self::with(installation, None)?;
         let chosen = DRIVER_VARIABLES.iter().any(|name| scoria_settings::variable(name).is_some());
         match installation.lavapipe() {
-            Some(lavapipe) if !own.usable && !chosen => {
-                Self::with(installation, Some(lavapipe)).map(|other| if other.usable { other } else { own })
-            }
+            Some(lavapipe) if !own.usable && !chosen => Self::with(installation, Some(lavapipe))
+                .map(|other| if other.usable { Self { replaced: own.text, ..other } } else { own }),
             _ => Ok(own),
         }
     }
 
     fn with(installation: &Installation, fallback: Option<PathBuf>) -> Result<Self> {
-        let mut survey = Self { usable: false, text: String::new(), fallback };
+        let mut survey = Self { usable: false, text: String::new(), replaced: String::new(), fallback };
         let output = survey.apply(&mut installation.scoria("survey")).output().context("cannot survey Vulkan")?;
         survey.usable = output.status.success();
         survey.text = match output.status.code() {
@@ -63,7 +64,7 @@ impl Survey {
 /// The `devices` command.
 pub fn list(installation: &Installation) -> Result<bool> {
     let survey = Survey::take(installation)?;
-    print!("{}", survey.text);
+    print!("{}{}", survey.replaced, survey.text);
     if survey.is_fallback() {
         println!("This is the checkout's own lavapipe, which `scoria run` uses because no other device is usable.");
     }

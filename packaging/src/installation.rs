@@ -37,6 +37,13 @@ impl Installation {
         Some(self.library_folder().join("lavapipe/lavapipe.json")).filter(|manifest| manifest.exists())
     }
 
+    /// The OpenCL loader of PyOpenCL's wheel, if this is Scoria's wheel and they are installed side by side.
+    pub fn pyopencl_loader(&self) -> Option<PathBuf> {
+        let folder = self.command.ancestors().nth(3)?.join("pyopencl/.libs");
+        let mut files = folder.join("scoria.icd").exists().then(|| folder.read_dir().ok())??.flatten();
+        Some(files.find(|file| file.file_name().as_encoded_bytes().starts_with(b"libOpenCL"))?.path())
+    }
+
     fn library_folder(&self) -> PathBuf {
         self.command.parent().unwrap_or(&self.command).with_file_name("lib")
     }

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 from conftest import DIST, SCORIA, run
 
 NO_VULKAN = "/nowhere.json"
@@ -57,12 +58,21 @@ def test_cache_is_shown_and_cleared(application: Path, tmp_path: Path) -> None:
 
 def test_doctor_runs_a_kernel_or_says_what_to_do(tmp_path: Path) -> None:
     assert "ran a kernel" in run(SCORIA, "doctor")
-    assert "SCORIA_DEVICES is set" in run(SCORIA, "doctor", SCORIA_DEVICES="3")
-    assert "SCORIA_CACHE_MIB" in run(SCORIA, "doctor", SCORIA_CACHE_MIB="lots")
+    assert "SCORIA_DEVICES is set" in run(SCORIA, "doctor", SCORIA_DEVICES="0")
+    assert "names none of these" in run(SCORIA, "doctor", status=1, SCORIA_DEVICES="3")
+    slips = run(SCORIA, "doctor", SCORIA_CACHE_MIB="lots", SCORIA_VARAINT="off")
+    assert "SCORIA_CACHE_MIB" in slips and "SCORIA_VARAINT is not a setting; did you mean SCORIA_VARIANTS?" in slips
     assert "Install the Vulkan loader" in run(SCORIA, "doctor", status=1, VK_DRIVER_FILES=NO_VULKAN)
     assert "cannot run /nowhere" in run(SCORIA, "doctor", status=1, SCORIA_COMPILER="/nowhere")
     (tmp_path / "scoria.icd").write_text("/gone/libscoria.so\n")
     assert "scoria register" in run(SCORIA, "doctor", status=1, OCL_ICD_VENDORS=tmp_path)
+
+
+def test_doctor_is_not_content_with_the_checkouts_lavapipe() -> None:
+    if "checkout's own lavapipe" not in run(SCORIA, "devices", VK_DRIVER_FILES=None):
+        pytest.skip("this machine has a usable device of its own")
+    report = run(SCORIA, "doctor", status=1, VK_DRIVER_FILES=None)
+    assert "Ordinary programs get no device" in report and "ran a kernel" in report
 
 
 def test_manual_and_completions_know_the_commands_and_settings() -> None:
