@@ -32,6 +32,8 @@ pub struct Batch {
     pub narrow_nanos: u64,
     /// How many of its commands each stand for several of the application's.
     pub fused_commands: u64,
+    /// The lanes of the variant that the command just recorded ran as, until its stopwatch takes them.
+    pub variant_lanes: Option<u32>,
     /// The scratch memory that it holds.
     pub bytes: u64,
     /// The part of that which is seldom touched, and so no reason to start soon.

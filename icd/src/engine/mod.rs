@@ -226,8 +226,8 @@ impl Engine {
                 }
                 encode(encoder, ticket)?;
                 if is_last && let Some(stopwatch) = stopwatch.cloned() {
-                    let stamp = encoder.commands.stamp()?;
-                    encoder.batch.on_finish(move |times| stopwatch.ended(times.stamps[stamp]));
+                    let (stamp, lanes) = (encoder.commands.stamp()?, encoder.batch.variant_lanes.take());
+                    encoder.batch.on_finish(move |times| stopwatch.ended(times.stamps[stamp], lanes));
                 }
                 Ok(!encoder.can_time())
             })?;

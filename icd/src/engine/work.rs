@@ -64,11 +64,11 @@ pub trait Work {
 pub trait Stopwatch: Send + Sync {
     fn started(&self, submitted: u64, started: u64);
 
-    fn ended(&self, ended: u64);
+    fn ended(&self, ended: u64, variant_lanes: Option<u32>);
 
     fn ran_on_host(&self, since: u64) {
         self.started(since, since);
-        self.ended(clock::now());
+        self.ended(clock::now(), None);
     }
 }
 

@@ -225,7 +225,7 @@ impl Stopwatch for Handle<Event> {
         self.set_time(Moment::Started, started);
     }
 
-    fn ended(&self, ended: u64) {
+    fn ended(&self, ended: u64, variant_lanes: Option<u32>) {
         let Some(queue) = self.queue() else { return };
         let started = self.time(Moment::Started);
         // Device times are exact only within a batch, so a command is moved, whole, behind its predecessor.
@@ -233,7 +233,9 @@ impl Stopwatch for Handle<Event> {
         self.set_time(Moment::Started, started);
         self.set_time(Moment::Ended, ended);
         if let Some(name) = &self.traced_name {
-            trace::record(queue.engine.device.track(), name, started, ended);
+            let is_launch = matches!(self.kind, cl::CL_COMMAND_NDRANGE_KERNEL | cl::CL_COMMAND_TASK);
+            let kind = if is_launch { trace::Kind::Kernel(variant_lanes) } else { trace::Kind::Command };
+            trace::record(queue.engine.device.track(), kind, name, started, ended);
         }
     }
 }
