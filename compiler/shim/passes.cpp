@@ -80,15 +80,17 @@ public:
     const Function &function = *loop->getHeader()->getParent();
     bool unrolls_freely = !function.getParent()->getNamedMetadata("scoria.unrolls_little") &&
                           !has_mark(*loop, "scoria.past_budget");
+    unsigned scale = function.getParent()->getNamedMetadata("scoria.unrolls_much") ? 4 : 1;
+    bool frees_array = !has_mark(*loop, "scoria.frees_no_array") && indexes_private_array(*loop);
     preferences.OptSizeThreshold = 300;
-    preferences.Threshold = !has_mark(*loop, "scoria.frees_no_array") && indexes_private_array(*loop) ? 4000 : 300;
+    preferences.Threshold = frees_array ? 4000 : 300 * scale;
     // Turns that each hold a loop cannot overlap.
     preferences.Partial = preferences.Runtime =
         unrolls_freely && loop->isInnermost() && !function.hasOptSize() && !has_long_operation(*loop);
     preferences.AllowExpensiveTripCount = preferences.UpperBound = true;
-    preferences.PartialThreshold = 200;
-    preferences.MaxCount = 16;
-    preferences.DefaultUnrollRuntimeCount = 8;
+    preferences.PartialThreshold = 200 * scale;
+    preferences.MaxCount = 16 * scale;
+    preferences.DefaultUnrollRuntimeCount = 8 * scale;
   }
 };
 

@@ -118,8 +118,9 @@ fn plain_kernels_get_128_bit_accesses() {
 
 #[test]
 fn refusals_name_their_cause() {
+    // A function whose images are chosen at run time cannot be shared.
     let doubling: String = (1..40)
-        .map(|n| format!("int f{n}(IMAGES, int x) {{ return f{0}(a, b, x) + f{0}(a, b, x + 1); }}\n", n - 1))
+        .map(|n| format!("int f{n}(IMAGES, int x) {{ return f{0}(x ? a : b, b, x) + f{0}(a, b, x + 1); }}\n", n - 1))
         .collect();
     let cases = [
         (
@@ -133,7 +134,7 @@ fn refusals_name_their_cause() {
         (
             format!(
                 "#define IMAGES image2d_t a, image2d_t b
-                int f0(IMAGES, int x) {{ return get_image_width(x ? a : b); }}
+                int f0(IMAGES, int x) {{ return get_image_width(a); }}
                 {doubling} kernel void k(IMAGES, global int *p) {{ *p = f39(a, b, *p); }}"
             ),
             "when inlined",

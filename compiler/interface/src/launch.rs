@@ -43,6 +43,8 @@ pub struct Code {
     pub uses_atomics: bool,
     pub uses_fast_maths: bool,
     pub coarsening: Coarsening,
+    /// Whether a private array is in registers though its index varies.
+    pub selects_elements: bool,
     /// The arguments that integer divisors are made of, whose values are worth knowing.
     pub divisors: Vec<u32>,
     pub effects: Effects,
@@ -184,7 +186,7 @@ pub struct Usage {
 ///
 /// Besides the fields: the global offset is zero, the group size divides the global size (but see `ragged`), every global size is
 /// below 2^31, and the launch is a single dispatch.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Facts {
     pub group_size: [u32; 3],
     /// The global size on the first axis is a multiple of `1 << width_zeros`; at most 4.
@@ -197,6 +199,19 @@ pub struct Facts {
     pub most_lanes: u32,
     /// Whether the arguments' values become constants everywhere, and not only in divisors.
     pub folds_values: bool,
+    /// These two change only the speed.
+    pub unrolling: Unrolling,
+    /// Whether even the smallest private arrays stay in memory if data indexes them.
+    pub arrays_in_memory: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Unrolling {
+    /// No loop gets several turns in one, unless its pragma asks.
+    Less,
+    #[default]
+    Usual,
+    More,
 }
 
 impl Facts {

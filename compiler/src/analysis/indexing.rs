@@ -4,6 +4,7 @@
 //! however far its other loops are unrolled.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use scoria_interface::Facts;
 
 use super::graph::Graph;
 use super::origins::{Origin, Origins};
@@ -12,9 +13,7 @@ use crate::intrinsic::Intrinsic;
 use crate::llvm::Opcode::*;
 use crate::llvm::{Function, Module, Space, Value};
 
-/// The most elements of an array that is kept in registers though an index varies.
-pub const MAX_SELECTED_ELEMENTS: u64 = 16;
-/// The most of one in memory for which it pays to hand what one turn stores straight to later turns.
+/// The most elements of an array in memory for which it pays to hand what one turn stores straight to later turns.
 const MAX_FORWARDED_ELEMENTS: u64 = 128;
 /// No device has registers for more.
 const MAX_ELEMENTS: u64 = 256;
@@ -22,8 +21,18 @@ const MAX_ELEMENTS: u64 = 256;
 /// The loads and stores of each private variable.
 type Accesses = FxHashMap<Value, Vec<Value>>;
 
+/// The most elements of an array that is kept in registers though an index varies.
+pub fn most_selected_elements(facts: Option<&Facts>) -> u64 {
+    if facts.is_some_and(|facts| facts.arrays_in_memory) { 0 } else { 16 }
+}
+
 /// The headers of those loops.
-pub fn loops_that_free_no_array(module: Module, function: Function, graph: &Graph) -> FxHashSet<usize> {
+pub fn loops_that_free_no_array(
+    module: Module,
+    function: Function,
+    graph: &Graph,
+    most_selected: u64,
+) -> FxHashSet<usize> {
     let accesses = private_accesses(function);
     let varying = values_that_follow_data(graph, &accesses);
     let (mut indexing, mut freeing) = (FxHashSet::default(), FxHashSet::default());
@@ -41,7 +50,7 @@ pub fn loops_that_free_no_array(module: Module, function: Function, graph: &Grap
                 counted.extend(loops);
             }
         }
-        let most_elements = if is_indexed_by_data { MAX_SELECTED_ELEMENTS } else { MAX_ELEMENTS };
+        let most_elements = if is_indexed_by_data { most_selected } else { MAX_ELEMENTS };
         if elements <= most_elements {
             freeing.extend(counted.iter().copied());
         } else if elements <= MAX_FORWARDED_ELEMENTS {

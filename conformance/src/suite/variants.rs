@@ -19,6 +19,7 @@ pub fn register(suite: &mut Suite) {
     add(suite, "same_bits/double", |s| print_float_results(s, "double"), prints_the_same);
     add(suite, "same_bits/half", |s| print_float_results(s, "half"), prints_the_same);
     add(suite, "constants_keep_their_addresses", constants_keep_their_addresses, |run| run("force").map(drop));
+    add(suite, "tactics_keep_results", tactics_keep_results, |run| run("force").map(drop));
 }
 
 fn add(suite: &mut Suite, name: &str, body: InnerTest, judge: fn(Run) -> Result) {
@@ -203,6 +204,34 @@ fn prints_the_same(run: Run) -> Result {
         outputs.each_ref().map(|output| output.lines().filter(|line| line.starts_with("result")).collect::<Vec<_>>());
     let unlike: Vec<_> = general.iter().filter(|line| !variant.contains(line)).collect();
     ensure!(general.len() == ROUTES.len() && unlike.is_empty(), "a variant changes {unlike:?}");
+    Ok(())
+}
+
+/// A forced variant's tactic goes by a hash of its kernel's name, so these kernels meet them all between them.
+fn tactics_keep_results(s: &Session) -> Result {
+    const KERNELS: usize = 18;
+    const TURNS: u32 = 37;
+    const HEIGHT: usize = 6;
+    let kernel = |index| {
+        format!(
+            "kernel void k{index}(global uint *out, uint turns) {{
+                uint item = get_global_id(1) * get_global_size(0) + get_global_id(0), counts[4] = {{0}};
+                for (uint turn = 0; turn < turns; turn++) counts[(item + turn) % 4] += turn;
+                out[item] += counts[0] + item;
+            }}"
+        )
+    };
+    let program = s.context.build(&(0..KERNELS).map(kernel).collect::<String>(), "")?;
+    let sum = |item: u32| item + (0..TURNS).filter(|turn| (item + turn).is_multiple_of(4)).sum::<u32>();
+    for index in 0..KERNELS {
+        // The first width nearly fills its rows, and the second has the same facts but is too narrow for them.
+        for width in [1008, 48] {
+            let (items, out) = (width * HEIGHT, s.zeros::<u32>(width * HEIGHT + 256)?);
+            let range = Range::new(&[width, HEIGHT]).local(&[24, 3]);
+            s.queue.run(&program.kernel(&format!("k{index}"))?, range, &[&out, &TURNS])?;
+            compare(&s.read::<u32>(&out)?, &Vec::from_iter((0..items as u32).map(sum).chain([0; 256])))?;
+        }
+    }
     Ok(())
 }
 

@@ -48,6 +48,7 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
         arguments: (0..count).map(argument).collect(),
         most_lanes: most_lanes(launch.module.engine.device, launch.range.items()),
         folds_values: true,
+        ..Facts::default()
     }
 }
 
@@ -92,6 +93,7 @@ pub fn common(a: &Facts, b: &Facts) -> Facts {
         arguments: a.arguments.iter().zip(&b.arguments).map(both).collect(),
         most_lanes: a.most_lanes,
         folds_values: a.folds_values && b.folds_values,
+        ..Facts::default()
     }
 }
 
@@ -110,7 +112,7 @@ mod tests {
             ragged,
             arguments: arguments.into(),
             most_lanes: 1,
-            folds_values: false,
+            ..Facts::default()
         })
     }
 

@@ -10,6 +10,7 @@ pub mod module;
 mod pace;
 mod printf;
 mod segment;
+mod tactics;
 pub mod unprepared;
 pub mod variants;
 pub mod verify;
@@ -172,15 +173,26 @@ impl Launch {
             && self.range.divides(1)
             && self.range.divides(2)
             && !self.parts.is_empty()
-            && self.is_one_dispatch(&self.general().shader.code)
+            && self.is_one_dispatch(&self.general().shader.code, &self.range)
             && self.range.offset == [0; 3]
             && self.printf.is_none()
             && self.index < self.module.kernels().len()
     }
 
-    fn is_one_dispatch(&self, code: &Code) -> bool {
-        let cover = self.range.cover();
+    fn is_one_dispatch(&self, code: &Code, range: &NdRange) -> bool {
+        let cover = range.cover();
         cover.is_one_dispatch(private::group_limits(self.module.engine.device, code, &cover))
+    }
+
+    /// A variant may have other groups than the general code, and more private memory.
+    fn suits(&self, variant: &Variant, range: &NdRange) -> bool {
+        if range.group == self.range.group {
+            return variant.code().overflow.bytes == 0 || self.is_one_dispatch(variant.code(), range);
+        }
+        // Its private memory would have to be reserved for those groups.
+        variant.code().overflow.bytes == 0
+            && tactics::fills_rows(range.global[0], range.group[0])
+            && self.is_one_dispatch(variant.code(), range)
     }
 
     pub fn value(&self, index: usize) -> &[u8] {
@@ -300,8 +312,9 @@ impl Launch {
 
     /// Records a share of the launch with the general code, or all of it with a variant whose facts hold.
     pub fn dispatch(&self, encoder: &mut Encoder, share: Share, variant: Option<&Variant>) -> Result<()> {
-        // A variant may have more private memory than the general code.
-        let variant = variant.filter(|it| it.code().overflow.bytes == 0 || self.is_one_dispatch(it.code()));
+        let grouped = |variant: &Variant| NdRange { group: variant.facts.group_size, ..self.range };
+        let variant = variant.filter(|variant| self.suits(variant, &grouped(variant)));
+        let range = variant.map_or(self.range, grouped);
         let Compiled { shader, tables, .. } = variant.map_or(self.general(), |variant| &variant.compiled);
         let mut accesses = Accesses::new();
         let bindings = self.bind(encoder, &shader.code.descriptors, &mut accesses)?;
@@ -327,16 +340,16 @@ impl Launch {
             encoder.commands.bind(&choice.pipeline, &bindings)?;
             let part = part.share(share.step, share.steps);
             if overflow.is_none() {
-                return shader.dispatch(encoder, choice, &self.range, part, &supply);
+                return shader.dispatch(encoder, choice, &range, part, &supply);
             }
             part.dispatches(private::group_limits(device, &shader.code, &part)).try_for_each(|piece| {
                 // Each waits for the one before it to be done with the private memory.
                 encoder.commands.prepare_dispatches(&accesses, writes_pinned);
-                shader.dispatch(encoder, choice, &self.range, piece, &supply)
+                shader.dispatch(encoder, choice, &range, piece, &supply)
             })
         };
         match variant {
-            Some(variant) => dispatch(self.range.cover(), &variant.choice)?,
+            Some(variant) => dispatch(range.cover(), &variant.choice)?,
             None => self.parts.iter().try_for_each(|(part, choice)| dispatch(*part, choice))?,
         }
 

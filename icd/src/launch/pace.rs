@@ -185,7 +185,7 @@ fn magnitude(launch: &Launch) -> u32 {
     bits
 }
 
-fn has_loops(spirv: &[u32]) -> bool {
+pub fn has_loops(spirv: &[u32]) -> bool {
     const HEADER_WORDS: usize = 5;
     const OP_LOOP_MERGE: u32 = 246;
     let mut position = HEADER_WORDS;

@@ -2,14 +2,15 @@
 //!
 //! A few launches are timed, ever more rarely. Once launches that no variant serves have taken long enough, one is
 //! compiled in the background for the facts of the latest. It then takes turns with the best code so far, and replaces
-//! that only if it is no slower. A coarsened variant is followed in this by one with half as many lanes. Last, the winner
-//! meets a variant in which the arguments that have kept their values are constants. Later processes start with the
-//! winners.
+//! that only if it is no slower. A coarsened variant is followed in this by one with half as many lanes. Then the winner
+//! meets a variant in which the arguments that have kept their values are constants, and last one for each of the
+//! `tactics`. Later processes start with the winners.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use scoria_interface::{Code, Facts};
+use scoria_interface::{Code, Facts, Unrolling};
 use scoria_locks::{Mutex, rank};
 use scoria_quirks::Quirks;
 use scoria_settings::Mode;
@@ -19,7 +20,7 @@ use super::compiled::Compiled;
 use super::module::Module;
 use super::pace::{HARMLESS_NANOS, Pace, Sample, Size};
 use super::verify::{Comparer, Said, Schedule};
-use super::{Launch, facts, habits, verify};
+use super::{Launch, facts, habits, tactics, verify};
 use crate::base::error::Result;
 use crate::base::{process, workers};
 use crate::command::forecast::{Forecast, Share};
@@ -43,6 +44,9 @@ const MOST_CANDIDATES: usize = 12;
 const STEADY_LAUNCHES: u32 = 4;
 const STEADY_EARNINGS: u64 = 4;
 const MOST_REFINEMENTS: usize = 2;
+/// Each tactic takes this many times that run to earn, and must win by more than noise.
+const TACTIC_EARNINGS: u64 = 8;
+const TACTIC_MARGIN: f64 = 1.03;
 /// The rest of them are left for the launches of the next process.
 const MOST_REMEMBERED: usize = 6;
 /// A large kernel takes longer to compile, and so must have run for longer: this much for each word of its code.
@@ -76,6 +80,8 @@ struct Candidate {
     has_served: bool,
     /// Until a candidate with values has been made of this one.
     steady: Option<Steady>,
+    tactics_tried: u8,
+    nanos_towards_tactic: u64,
 }
 
 /// What has held for the launches that a settled candidate has served.
@@ -89,7 +95,7 @@ struct Steady {
 impl Candidate {
     fn new(facts: Facts, arena: u32, best: Option<Arc<Variant>>, stage: Stage) -> Self {
         let steady = (!facts.folds_values).then(Steady::default);
-        Self { facts, arena, best, stage, has_served: false, steady }
+        Self { facts, arena, best, stage, has_served: false, steady, tactics_tried: 0, nanos_towards_tactic: 0 }
     }
 
     /// Notes a launch. Gives, once, the facts that have held for long enough, if there are values among them.
@@ -102,6 +108,24 @@ impl Candidate {
         }
         self.steady.take()?.facts.filter(|facts| facts.arguments.iter().any(|argument| argument.value.is_some()))
     }
+
+    /// Notes a launch. Gives the facts for the next tactic, once it is earned and all other trials are over.
+    fn next_tactic(&mut self, launch: &Launch, nanos: u64, earning: u64) -> Option<Facts> {
+        if self.tactics_tried == tactics::COUNT || self.steady.is_some() || !matches!(self.stage, Stage::Settled) {
+            return None;
+        }
+        self.nanos_towards_tactic += nanos;
+        if self.nanos_towards_tactic < TACTIC_EARNINGS * earning {
+            return None;
+        }
+        self.nanos_towards_tactic = 0;
+        let uncoarsened = || Facts { most_lanes: 1, ..self.facts.clone() };
+        let best = self.best.as_ref().map_or_else(uncoarsened, |best| best.facts.clone());
+        (self.tactics_tried..tactics::COUNT).find_map(|tactic| {
+            self.tactics_tried = tactic + 1;
+            tactics::apply(tactic, &best, launch)
+        })
+    }
 }
 
 /// What trials have found for the launches for which some facts hold.
@@ -113,6 +137,7 @@ pub struct Verdict {
     winner: Option<Facts>,
     /// False if no trial has ended yet. A short process leaves its trials to the next.
     is_decided: bool,
+    tactics_tried: u8,
 }
 
 enum Stage {
@@ -135,12 +160,30 @@ pub struct Variant {
     pub compiled: Compiled,
     pub choice: Choice,
     pub schedule: Schedule,
-    facts: Facts,
+    pub facts: Facts,
 }
 
 impl Variant {
     pub fn code(&self) -> &Code {
         &self.compiled.shader.code
+    }
+
+    fn is_same_as(&self, other: &Self) -> bool {
+        self.code().spirv == other.code().spirv && self.facts.group_size == other.facts.group_size
+    }
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Facts { group_size, folds_values, unrolling, arrays_in_memory, .. } = self.facts;
+        write!(out, "{} lanes, groups of {group_size:?}", self.code().coarsening.lanes)?;
+        let features = [
+            (folds_values, "its arguments' values"),
+            (unrolling == Unrolling::More, "more unrolling"),
+            (unrolling == Unrolling::Less, "less unrolling"),
+            (arrays_in_memory, "arrays in memory"),
+        ];
+        features.iter().filter(|(is_on, _)| *is_on).try_for_each(|(_, feature)| write!(out, ", {feature}"))
     }
 }
 
@@ -153,19 +196,20 @@ impl Tuner {
             kept.retain(|candidate| candidate.has_served);
             kept.truncate(MOST_REMEMBERED);
         }
-        let verdict = |Candidate { facts, arena, best, stage, .. }: &Candidate| Verdict {
+        let verdict = |Candidate { facts, arena, best, stage, tactics_tried, .. }: &Candidate| Verdict {
             facts: facts.clone(),
             arena: *arena,
             winner: best.as_ref().map(|variant| variant.facts.clone()),
             // One with values starts with the winner of the candidate that it refines.
-            is_decided: matches!(stage, Stage::Settled) || best.is_some() && !facts.folds_values,
+            is_decided: matches!(stage, Stage::Settled) || *tactics_tried > 0 || best.is_some() && !facts.folds_values,
+            tactics_tried: tactics_tried.saturating_sub((!matches!(stage, Stage::Settled)).into()),
         };
         kept.into_iter().map(verdict).collect()
     }
 
     /// Adopts an earlier process's verdicts, as far as the caches still have their variants.
     pub fn recall(&self, module: &Arc<Module>, function: usize, verdicts: &[Verdict]) {
-        for Verdict { facts, arena, winner, is_decided } in verdicts.iter().cloned() {
+        for Verdict { facts, arena, winner, is_decided, tactics_tried } in verdicts.iter().cloned() {
             let mut best = None;
             if let Some(winner) = winner {
                 let Ok(variant @ Some(_)) = obtain(module, function, &winner, arena, Effort::Recall) else { continue };
@@ -173,7 +217,9 @@ impl Tuner {
             }
             let mut state = self.state.lock();
             if is_decided {
-                state.candidates.push(Candidate::new(facts, arena, best, Stage::Settled));
+                state
+                    .candidates
+                    .push(Candidate { tactics_tried, ..Candidate::new(facts, arena, best, Stage::Settled) });
             } else {
                 state.add_open(module, function, facts, arena, best);
             }
@@ -224,7 +270,7 @@ impl Tuner {
             return Ok(());
         }
         let is_full = state.candidates.len() >= MOST_CANDIDATES;
-        // So that tests meet both kinds, half of all kernels start with their arguments' values.
+        // So that tests meet both kinds, half of all kernels start with their arguments' values. Most get a tactic.
         let coin = launch.module.source.key("values", &launch.function().signature.name).bytes()[0];
         if !state.candidates.is_empty() || coin.is_multiple_of(2) {
             facts = facts::plain(facts, &launch.general().shader.code);
@@ -241,7 +287,14 @@ impl Tuner {
             // It would otherwise be built under the engine's lock.
             Comparer::get(launch.module.engine)?;
         }
-        let best = obtain(&launch.module, launch.index, &facts, launch.arena, Effort::Compile)?;
+        let with_tactic = tactics::apply(coin / 2 % (tactics::COUNT + 1), &facts, launch);
+        let best = obtain(
+            &launch.module,
+            launch.index,
+            with_tactic.as_ref().unwrap_or(&facts),
+            launch.arena,
+            Effort::Compile,
+        )?;
         self.state.lock().candidates.push(Candidate::new(facts, launch.arena, best, Stage::Settled));
         self.has_candidates.store(true, Relaxed);
         Ok(())
@@ -334,6 +387,10 @@ impl Tuner {
         {
             state.refine(launch, index, steady);
         }
+        if let Some(facts) = state.candidates[index].next_tactic(launch, nanos, earning) {
+            state.candidates[index].stage = Stage::Compiling;
+            challenge(&launch.module, launch.index, index, facts, launch.arena);
+        }
         let Candidate { best, stage, has_served, .. } = &mut state.candidates[index];
         *has_served = true;
         match stage {
@@ -422,15 +479,15 @@ impl State {
             return false;
         }
         let speed_up = (2.0 * trial.lead / f64::from(trial.length)).exp();
-        let (name, lanes) = (&module.functions[function].signature.name, trial.challenger.code().coarsening.lanes);
-        let values = if candidate.facts.folds_values { " and its arguments' values" } else { "" };
-        log::info!("a variant of {name} with {lanes} lanes{values} is {speed_up:.2} times the best so far");
-        if speed_up >= 1.0 {
+        let (name, challenger) = (&module.functions[function].signature.name, &trial.challenger);
+        log::info!("a variant of {name} with {challenger} is {speed_up:.2} times the best so far");
+        let (lanes, is_tactic) = (challenger.code().coarsening.lanes, candidate.tactics_tried > 0);
+        if speed_up >= if is_tactic { TACTIC_MARGIN } else { 1.0 } {
             candidate.best = Some(trial.challenger.clone());
         }
         candidate.stage = Stage::Settled;
         let is_past_the_best = speed_up < 1.0 && candidate.best.is_some();
-        if lanes > 1 && speed_up < CLEAR_WIN && !is_past_the_best && !candidate.facts.folds_values {
+        if lanes > 1 && speed_up < CLEAR_WIN && !is_past_the_best && !candidate.facts.folds_values && !is_tactic {
             candidate.stage = Stage::Compiling;
             let finer = Facts { most_lanes: lanes / 2, ..candidate.facts.clone() };
             challenge(module, function, turn.candidate, finer, candidate.arena);
@@ -453,7 +510,9 @@ fn challenge(module: &Arc<Module>, function: usize, candidate: usize, facts: Fac
         let length = if tuner.pace.latest().nanos >= LONG_NANOS { LONG_TRIAL_LAUNCHES } else { TRIAL_LAUNCHES };
         let trial =
             |challenger| Stage::Trial(Trial { challenger, length, has_run: false, launched: 0, judged: 0, lead: 0.0 });
-        tuner.state.lock().candidates[candidate].stage = variant.map_or(Stage::Settled, trial);
+        let candidate = &mut tuner.state.lock().candidates[candidate];
+        let is_new = |variant: &&Arc<Variant>| !candidate.best.as_ref().is_some_and(|best| best.is_same_as(variant));
+        candidate.stage = variant.as_ref().filter(is_new).cloned().map_or(Stage::Settled, trial);
     });
 }
 

@@ -8,8 +8,10 @@
 
 use std::cmp::Reverse;
 
+use scoria_interface::Unrolling;
+
 use crate::analysis::graph::Graph;
-use crate::analysis::indexing::loops_that_free_no_array;
+use crate::analysis::indexing::{loops_that_free_no_array, most_selected_elements};
 use crate::error::Result;
 use crate::flow::Loop;
 use crate::intrinsic::Intrinsic;
@@ -28,19 +30,22 @@ const UNROTATED: &str = "scoria.unrotated";
 
 pub fn run(program: &mut Program) -> Result<()> {
     let unrolls_freely = program.device.tuning.unrolls_freely;
-    if !unrolls_freely {
-        // For the costs of unrolling, in `passes.cpp`.
+    let unrolling = program.facts().map(|facts| facts.unrolling).unwrap_or_default();
+    // For the costs of unrolling, in `passes.cpp`.
+    if !unrolls_freely || unrolling == Unrolling::Less {
         program.module.set_mark("scoria.unrolls_little");
+    } else if unrolling == Unrolling::More {
+        program.module.set_mark("scoria.unrolls_much");
     }
     for entry in &program.entries {
         let is_divided = entry.routine_of.is_some() || program.has_routines(entry);
         limit_growth(entry.function, is_divided, unrolls_freely);
-        optimise(program.module, entry.function);
+        optimise(program.module, entry.function, most_selected_elements(program.facts()));
     }
     Ok(())
 }
 
-fn optimise(module: Module, function: Function) {
+fn optimise(module: Module, function: Function, most_selected: u64) {
     const FIRST: &str = "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,reassociate";
     const VARIABLES: &str = "sroa,infer-address-spaces";
     const PROPAGATE: &str = "sccp,bdce,instcombine,correlated-propagation,adce,memcpyopt,dse";
@@ -68,16 +73,16 @@ fn optimise(module: Module, function: Function) {
         held.erase();
     }
 
-    budget_unrolling(module, function);
+    budget_unrolling(module, function, most_selected);
     function.run_passes(&["loop(indvars,loop-deletion,loop-unroll-full)", VARIABLES]);
     function.run_passes(&[merge_values(), PROPAGATE, "loop-mssa(licm)"]);
-    budget_unrolling(module, function);
+    budget_unrolling(module, function, most_selected);
     // Loops with `#pragma unroll N`, and those whose bounds only now are known.
     function.run_passes(&["loop-unroll<O2>", VARIABLES, LAST]);
 }
 
 /// Marks the loops that would gain too little for their size.
-fn budget_unrolling(module: Module, function: Function) {
+fn budget_unrolling(module: Module, function: Function, most_selected: u64) {
     let graph = Graph::of(function);
     let last_branches = |header: usize| {
         let latches = graph.predecessors[header].iter().filter(|&&from| graph.loops.starts_a_turn(from, header));
@@ -88,7 +93,8 @@ fn budget_unrolling(module: Module, function: Function) {
         branch.remove_metadata(PAST_BUDGET);
     }
     if !graph.loops.all.is_empty() && function.entry().instructions().any(|it| it.is(Opcode::LLVMAlloca)) {
-        for branch in loops_that_free_no_array(module, function, &graph).into_iter().flat_map(last_branches) {
+        let loops = loops_that_free_no_array(module, function, &graph, most_selected);
+        for branch in loops.into_iter().flat_map(last_branches) {
             branch.set_metadata(FREES_NO_ARRAY, Value::metadata_node(&[]));
         }
     }

@@ -4,11 +4,11 @@
 //! Variables that a pointer chooses among count as one array.
 //!
 //! Needs: loops unrolled, and copies lowered.
-//! Leaves: no private array of up to 16 numbers whose accesses each move one of them.
+//! Leaves: no private array of up to 16 numbers whose accesses each move one of them, unless a variant asks.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::indexing::MAX_SELECTED_ELEMENTS;
+use crate::analysis::indexing::most_selected_elements;
 use crate::analysis::origins::sources;
 use crate::error::Result;
 use crate::llvm::Opcode::*;
@@ -19,14 +19,18 @@ use crate::program::Program;
 const MAX_SELECTIONS: u64 = 256;
 
 pub fn run(program: &mut Program) -> Result<()> {
-    let (module, mut seen) = (program.module, FxHashSet::default());
-    let variables = program.entries.iter().flat_map(|entry| entry.function.entry().instructions());
-    let variables = variables.filter(|it| it.is(LLVMAlloca));
-    let arrays: Vec<_> = variables.filter_map(|variable| Array::find(module, variable, &mut seen)).collect();
-    if !arrays.is_empty() {
+    let (module, longest) = (program.module, most_selected_elements(program.facts()));
+    let mut seen = FxHashSet::default();
+    for entry in &mut program.entries {
+        let variables = entry.function.entry().instructions().filter(|it| it.is(LLVMAlloca));
+        let arrays: Vec<_> =
+            variables.filter_map(|variable| Array::find(module, variable, longest, &mut seen)).collect();
         for array in &arrays {
             array.split(module);
         }
+        entry.kernel.code.selects_elements = !arrays.is_empty();
+    }
+    if program.entries.iter().any(|entry| entry.kernel.code.selects_elements) {
         module.run_on_functions(&["mem2reg,adce,early-cse,instcombine,simplifycfg"]);
     }
     Ok(())
@@ -60,7 +64,7 @@ fn is_derived(pointer: Value) -> bool {
 }
 
 impl Array {
-    fn find(module: Module, start: Value, seen: &mut FxHashSet<Value>) -> Option<Self> {
+    fn find(module: Module, start: Value, longest: u64, seen: &mut FxHashSet<Value>) -> Option<Self> {
         let pointers = related_pointers(start, seen);
         let variables: Vec<_> = pointers.iter().copied().filter(|&pointer| !is_derived(pointer)).collect();
         let is_single = |it: &Value| it.is(LLVMAlloca) && it.operand(0).as_int() == Some(1);
@@ -97,7 +101,7 @@ impl Array {
         };
         let varying = accesses.iter().filter_map(|access| access.address()).filter(|&it| !is_fixed(it)).count() as u64;
         let length = variables.iter().map(|it| module.size_of(it.allocated_type()).div_ceil(width)).sum();
-        let fits = (1..=MAX_SELECTED_ELEMENTS).contains(&length) && varying * length <= MAX_SELECTIONS;
+        let fits = (1..=longest).contains(&length) && varying * length <= MAX_SELECTIONS;
         fits.then_some(Self { variables, accesses, element, length })
     }
 

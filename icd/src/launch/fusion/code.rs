@@ -110,6 +110,6 @@ fn facts_of(steps: &[Step], shape: Shape, first_array: usize) -> Facts {
         ragged: true,
         arguments: arguments.into(),
         most_lanes: shape.most_lanes,
-        folds_values: false,
+        ..Facts::default()
     }
 }

@@ -1,0 +1,60 @@
+//! The choices that no rule makes well for every kernel. A kernel that runs for long tries each on its best code.
+
+use scoria_interface::{Facts, Unrolling};
+
+use super::Launch;
+use super::pace::has_loops;
+
+/// Larger code is not unrolled, and takes too long to compile on the chance of a gain.
+const MOST_WORDS: usize = 50_000;
+
+#[derive(Clone, Copy, Debug)]
+enum Tactic {
+    Unroll(Unrolling),
+    KeepArraysInMemory,
+    /// Groups of one row of so many work-items. Long ones fill a compute unit, and short ones even out its load.
+    Rows(u32),
+}
+
+const TACTICS: [Tactic; 5] = [
+    Tactic::Unroll(Unrolling::More),
+    Tactic::Unroll(Unrolling::Less),
+    Tactic::KeepArraysInMemory,
+    Tactic::Rows(256),
+    Tactic::Rows(64),
+];
+
+pub const COUNT: u8 = TACTICS.len() as u8;
+
+/// The facts with one tactic changed, if that could change the code of a launch for which they hold.
+pub fn apply(tactic: u8, facts: &Facts, launch: &Launch) -> Option<Facts> {
+    let general = &launch.general().shader;
+    let (code, facts) = (&general.code, facts.clone());
+    if code.spirv.len() > MOST_WORDS {
+        return None;
+    }
+    match *TACTICS.get(usize::from(tactic))? {
+        Tactic::Unroll(unrolling) => {
+            (facts.unrolling == Unrolling::Usual && has_loops(&code.spirv)).then_some(Facts { unrolling, ..facts })
+        }
+        Tactic::KeepArraysInMemory => code.selects_elements.then_some(Facts { arrays_in_memory: true, ..facts }),
+        Tactic::Rows(length) => {
+            // Code that requires a size has it as a constant, and so only seems not to see it.
+            let is_blind = !code.sees_groups && launch.function().signature.required_group_size.is_none();
+            let longest = general.largest_group().min(launch.module.engine.device.adapter.limits.group_size[0]);
+            let is_new = facts.group_size != [length, 1, 1];
+            let suits = length <= longest && fills_rows(launch.range.global[0], length);
+            (is_blind && is_new && suits).then(|| in_rows(facts, length))
+        }
+    }
+}
+
+fn in_rows(facts: Facts, length: u32) -> Facts {
+    let ragged = facts.ragged || !facts.group_size[0].is_multiple_of(length);
+    Facts { group_size: [length, 1, 1], ragged, ..facts }
+}
+
+/// Whether few work-items are idle when a range of this width is covered with rows of this length.
+pub fn fills_rows(width: u64, length: u32) -> bool {
+    width.next_multiple_of(length.into()) - width <= width / 8
+}
