@@ -65,6 +65,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     lower::lower_maths,
     lower::hide_operands,
     lower::keep_roundings,
+    lower::lower_conversions,
     lower::lower_division,
     lower::split_rotations,
     lower::lower_integers,
@@ -77,6 +78,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     place::place_parameters,
     place::find_grouping,
     place::add_stand_in,
+    place::widen_accesses,
     place::structure,
     crate::emit,
 ];

@@ -75,6 +75,10 @@ bitflags::bitflags! {
         /// The host sees a batch's writes without a barrier of its own, which would cost 2 µs: it reaches device memory
         /// through the device's last cache, and a semaphore follows earlier writes to host memory.
         const HOST_NEEDS_NO_BARRIER = 1 << 41;
+        /// fp32 and fp64 round to even without a mode.
+        const ROUNDS_TO_EVEN_UNASKED = 1 << 54;
+        /// Conversions to and from `half` keep its denormals without a mode.
+        const CONVERTS_FP16_DENORMALS = 1 << 55;
 
         // What programs expect of a device that has the vendor's id.
 
@@ -90,6 +94,8 @@ bitflags::bitflags! {
 pub struct ShaderLimits {
     /// The loops and selections around a block. Deeper code is flattened, or else refused.
     pub nesting: usize,
+    /// The same, in a kernel that has a barrier.
+    pub nesting_with_barrier: usize,
     /// The returns in a shader. The rest are led to one more.
     pub returns: usize,
     /// The private arrays of a work-item. Past this, the largest are in device memory.

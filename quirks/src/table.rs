@@ -1,4 +1,15 @@
 //! The quirks and the tuning of every driver and vendor. A new one is a row here.
+//!
+//! Compiled code relies on four things in all drivers, though Vulkan does not promise them.
+//!
+//! - `SignedZeroInfNanPreserve` also holds for GLSL.std.450, such as `Fma`, `NMin` and `Floor`. Mesa applies the mode to
+//!   every operation of a width, whichever instruction it came from, and NVIDIA's driver passes the CTS.
+//! - `Sqrt` is within OpenCL's 3 ULP. Vulkan allows the error of `1 / InverseSqrt`, but GPUs have an instruction for it,
+//!   or else a reciprocal and an inverse root of about 1 ULP each. `scoria-conformance test maths` measures it.
+//! - A workgroup that is one line fills its sub-groups in the order of `LocalInvocationIndex`. Drivers derive one from
+//!   the other, and Scoria launches no other shape for a kernel that uses sub-groups.
+//! - A fence of device scope before each `seq_cst` atomic gives them one order. Vulkan has only acquire and release, but
+//!   a GPU does all atomics in one cache, and its fence waits for the earlier ones.
 
 use std::time::Duration;
 
@@ -10,7 +21,7 @@ macro_rules! quirks {
 
 /// A device has the first row that serves it.
 pub const DRIVERS: &[Driver] =
-    &[NVIDIA, NVIDIA_INTEGRATED, LAVAPIPE_26, LAVAPIPE_25, OLD_LAVAPIPE, OTHER_CPU, OTHER_GPU];
+    &[NVIDIA, NVIDIA_INTEGRATED, TURNIP, LAVAPIPE_26, LAVAPIPE_25, OLD_LAVAPIPE, OTHER_CPU, OTHER_GPU];
 
 /// What `scoria-cc` compiles for when it is not told.
 pub const OFFLINE_DRIVER: Driver = NVIDIA;
@@ -36,6 +47,7 @@ pub(crate) const VENDORS: &[Vendor] = &[
 /// Values of `VkDriverId`.
 const NVIDIA_PROPRIETARY: i32 = 4;
 const MESA_LLVMPIPE: i32 = 13;
+const MESA_TURNIP: i32 = 18;
 
 /// As seen in version 580.
 ///
@@ -60,6 +72,8 @@ const NVIDIA: Driver = Driver {
         SHARED_ADDRESSES,
         ALLOCATES_WHOLE_HEAP,
         HOST_NEEDS_NO_BARRIER,
+        ROUNDS_TO_EVEN_UNASKED,
+        CONVERTS_FP16_DENORMALS,
     ],
     ..OTHER_GPU
 };
@@ -72,6 +86,15 @@ const NVIDIA_INTEGRATED: Driver = Driver {
     ..NVIDIA
 };
 
+/// Adreno. It ends the process when a kernel with a barrier nests over 32 deep and has a large group. It adds a level
+/// for each return, and a few of its own.
+const TURNIP: Driver = Driver {
+    name: "turnip",
+    serves: Serves::Driver { id: MESA_TURNIP, since: 0 },
+    limits: ShaderLimits { nesting_with_barrier: 24, returns: 4, ..OTHER_GPU.limits },
+    ..OTHER_GPU
+};
+
 /// Lavapipe also uses two freedoms that Vulkan gives any driver, so the code for all guards against them. It cancels a
 /// conversion to float and back that lacks `NoContraction`, and rounds the product of an `Fma` whose factors it knows.
 const LAVAPIPE_FAULTS: Quirks = quirks![
@@ -82,8 +105,12 @@ const LAVAPIPE_FAULTS: Quirks = quirks![
     CACHES_NO_PIPELINES,
     IDLES_FOR_TIMESTAMPS,
 ];
-const LAVAPIPE: Quirks =
-    LAVAPIPE_FAULTS.union(quirks![HIDES_FAILED_ALLOCATIONS, KEEPS_FP32_DENORMALS, SHARED_ADDRESSES]);
+const LAVAPIPE: Quirks = LAVAPIPE_FAULTS.union(quirks![
+    HIDES_FAILED_ALLOCATIONS,
+    KEEPS_FP32_DENORMALS,
+    SHARED_ADDRESSES,
+    CONVERTS_FP16_DENORMALS
+]);
 
 const LAVAPIPE_26: Driver = Driver {
     name: "lavapipe-26",
@@ -117,7 +144,7 @@ const OTHER_CPU: Driver = Driver {
     refusal: None,
     quirks: LAVAPIPE_FAULTS.union(quirks![DROPS_ADDED_ZERO, SPECULATES_UNIFORM_LOADS]),
     // Lavapipe crashes or goes wrong past 80 nested constructs, and adds one for each return.
-    limits: ShaderLimits { nesting: 64, returns: 8, ..OTHER_GPU.limits },
+    limits: ShaderLimits { nesting: 64, nesting_with_barrier: 64, returns: 8, ..OTHER_GPU.limits },
     tuning: CPU_TUNING,
 };
 
@@ -129,8 +156,9 @@ const OTHER_GPU: Driver = Driver {
     limits: ShaderLimits {
         // SPIR-V allows 1,023, and a few are added on the way.
         nesting: 1000,
+        nesting_with_barrier: 1000,
         returns: usize::MAX,
-        // NVIDIA's driver fails at about 15 KiB, and registers that spill need room too.
+        // NVIDIA's driver fails at about 15 KiB and Intel's for Battlemage at 20, and registers that spill need room too.
         private_bytes: 12 << 10,
     },
     tuning: GPU_TUNING,

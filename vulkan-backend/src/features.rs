@@ -41,6 +41,8 @@ impl Features {
         let all = |flags: &[vk::Bool32]| flags.iter().all(|&flag| flag == vk::TRUE);
         let Offer { core, v11, v12, float_atomics: atomics, layout, reconvergence, dot_product, .. } = &physical.offer;
         let floats = &physical.v12;
+        // A kernel that may flush leaves out the mode for fp32 and keeps the others.
+        let has_denormal_modes = floats.denorm_behavior_independence != Independence::NONE;
         Self {
             int64: all(&[core.shader_int64]),
             storage8: all(&[v12.storage_buffer8_bit_access]),
@@ -53,11 +55,9 @@ impl Features {
             fp64_rounding_mode: all(&[floats.shader_rounding_mode_rte_float64]),
             rounding_independence: floats.rounding_mode_independence,
             denormal_independence: floats.denorm_behavior_independence,
-            fp16_denormal_mode: all(&[floats.shader_denorm_preserve_float16]),
-            // A kernel that may flush leaves this mode out and keeps the others.
-            fp32_denormal_mode: all(&[floats.shader_denorm_preserve_float32])
-                && floats.denorm_behavior_independence != Independence::NONE,
-            fp64_denormal_mode: all(&[floats.shader_denorm_preserve_float64]),
+            fp16_denormal_mode: all(&[floats.shader_denorm_preserve_float16]) && has_denormal_modes,
+            fp32_denormal_mode: all(&[floats.shader_denorm_preserve_float32]) && has_denormal_modes,
+            fp64_denormal_mode: all(&[floats.shader_denorm_preserve_float64]) && has_denormal_modes,
             int64_atomics: all(&[v12.shader_buffer_int64_atomics, v12.shader_shared_int64_atomics]),
             fp32_atomic_add: all(&[atomics.shader_buffer_float32_atomic_add, atomics.shader_shared_float32_atomic_add]),
             fp64_atomic_add: all(&[atomics.shader_buffer_float64_atomic_add, atomics.shader_shared_float64_atomic_add]),

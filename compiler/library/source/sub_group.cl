@@ -106,8 +106,47 @@ OVERLOAD uint4 get_sub_group_gt_mask(void) { return lanes_below(get_max_sub_grou
 ALL_TYPES(MOVES)
 
 // ---- Reductions and scans.
+// A device without 64-bit integers can only move them. So each active work-item's value visits all the others in turn.
+#define FOLD_IN_TURN(T, op, identity, combined) \
+    HELPER T fold_##op(uint operation, T value, uint cluster_size) { \
+        uint own = get_sub_group_local_id(); \
+        uint4 active = sub_group_ballot(true); \
+        T total = identity; \
+        _Pragma("nounroll") for (uint lane = 0; lane < get_max_sub_group_size(); lane++) { \
+            if (!sub_group_ballot_bit_extract(active, lane)) continue; \
+            T other = sub_group_shuffle(value, lane); \
+            if (is_folded(operation, lane, own, cluster_size)) total = combined; \
+        } \
+        return total; \
+    }
+
+HELPER bool is_folded(uint operation, uint lane, uint own, uint cluster_size) {
+    if (operation == INCLUSIVE_SCAN) return lane <= own;
+    if (operation == EXCLUSIVE_SCAN) return lane < own;
+    return operation == REDUCE || (lane ^ own) < cluster_size;
+}
+
+#define FOLDS_IN_TURN(T, lowest, highest) \
+    FOLD_IN_TURN(T, add, 0, (ulong)total + other) \
+    FOLD_IN_TURN(T, mul, 1, (ulong)total * other) \
+    FOLD_IN_TURN(T, min, highest, min(total, other)) \
+    FOLD_IN_TURN(T, max, lowest, max(total, other)) \
+    FOLD_IN_TURN(T, and, -1, total & other) \
+    FOLD_IN_TURN(T, or, 0, total | other) \
+    FOLD_IN_TURN(T, xor, 0, total ^ other)
+FOLDS_IN_TURN(long, LONG_MIN, LONG_MAX)
+FOLDS_IN_TURN(ulong, 0, ULONG_MAX)
+
+#define RETURN_IF_IN_TURN(T, op, operation, cluster_size) \
+    if (sizeof(T) == 8 && !IS_FLOAT(T) && !__scoria_device(DEVICE_INT64)) \
+        return BY_KIND(T, fold_##op(operation, (long)value, cluster_size), \
+                       fold_##op(operation, (ulong)value, cluster_size), 0)
+
 #define FOLD(T, name, op, operation) \
-    OVERLOAD T name(T value) { return __scoria_group_op_fold(GROUP_##op(T) | LITERAL(0), operation, value); }
+    OVERLOAD T name(T value) { \
+        RETURN_IF_IN_TURN(T, op, operation, 0); \
+        return __scoria_group_op_fold(GROUP_##op(T) | LITERAL(0), operation, value); \
+    }
 #define FOLDS(T, prefix, op) \
     FOLD(T, prefix##reduce_##op, op, REDUCE) \
     FOLD(T, prefix##scan_inclusive_##op, op, INCLUSIVE_SCAN) \
@@ -118,6 +157,7 @@ ALL_TYPES(MOVES)
     FOLDS(T, sub_group_non_uniform_, op) \
     OVERLOAD T sub_group_clustered_reduce_##op(T value, uint size) { \
         if (size >= get_max_sub_group_size()) return sub_group_non_uniform_reduce_##op(value); \
+        RETURN_IF_IN_TURN(T, op, CLUSTERED_REDUCE, size); \
         CLUSTER(T, op, 2) CLUSTER(T, op, 4) CLUSTER(T, op, 8) CLUSTER(T, op, 16) CLUSTER(T, op, 32) CLUSTER(T, op, 64) \
         return value; \
     }

@@ -29,7 +29,15 @@ ALL_TYPES(ACCESSES)
 // ---- The half forms.
 PURE float2 __scoria_glsl_unpack(uint number, uint halves);
 
-static OVERLOAD float widen(ushort bits) { return __scoria_glsl_unpack(GLSL_UNPACK_HALF_2X16, bits).x; }
+// These functions must keep denormals, even where arithmetic on half does not.
+#define CONVERTS_DENORMALS __scoria_device(DEVICE_CONVERTS_FP16_DENORMALS)
+
+static OVERLOAD float widen(ushort bits) {
+    float unpacked = __scoria_glsl_unpack(GLSL_UNPACK_HALF_2X16, bits).x;
+    if (CONVERTS_DENORMALS) return unpacked;
+    uint magnitude = bits & 0x7fff;
+    return magnitude < SMALLEST_NORMAL_BITS(half) ? magnitude * (bits == magnitude ? 0x1p-24f : -0x1p-24f) : unpacked;
+}
 VECTOR_WIDTHS(static LANEWISE_1, float, widen, ushort)
 
 // A vector of three is aligned as one of four, but its fourth element is not touched.
@@ -71,6 +79,7 @@ WRITABLE_SPACES(HALF_LOADS)
     VECTOR_WIDTHS(static LANEWISE_1, ushort, narrow##suffix, T) \
     WRITABLE_SPACES(HALF_STORES_IN, T, suffix)
 #define NARROWED(x, rounding) \
-    (rounding == TO_EVEN && __scoria_device(DEVICE_FP16) ? as_ushort((half)x) : half_bits(x, rounding))
+    (rounding == TO_EVEN && __scoria_device(DEVICE_FP16) && CONVERTS_DENORMALS ? as_ushort((half)x) \
+                                                                               : half_bits(x, rounding))
 ROUNDINGS(HALF_STORES, TO_EVEN, float)
 ROUNDINGS(HALF_STORES, TO_EVEN, double)

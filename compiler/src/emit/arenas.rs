@@ -69,9 +69,11 @@ pub struct Arenas {
 impl Emitter<'_> {
     pub fn declare_arenas(&mut self, function: Function) -> Result<()> {
         self.arenas.local_word = local_word_bits(function);
+        let has_small_storage = self.device.storage8 && self.device.storage16;
+        let narrowest = if has_small_storage || self.overflow_slot().is_none() { 1 } else { 4 };
         let (mut end, mut plans) = (0u64, Vec::new());
         for set in private_sets(function) {
-            let width = element_width(self.module, &set.accesses);
+            let width = element_width(self.module, &set.accesses).max(narrowest);
             let start = end.next_multiple_of(width.into());
             end = start;
             for &variable in &set.variables {

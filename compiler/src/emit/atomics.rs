@@ -61,7 +61,7 @@ impl Emitter<'_> {
     fn atomic_semantics(&mut self, access: Value, scope: Id) -> [Id; 2] {
         use Ordering::*;
         let storage = MemorySemantics::UNIFORM_MEMORY | MemorySemantics::WORKGROUP_MEMORY;
-        let mut id = |ordering| self.out.u32(semantics(ordering, storage).bits());
+        let mut id = |ordering| self.semantics_id(semantics(ordering, storage).bits());
         let ordering = access.ordering();
         let (reading, writing) = match ordering {
             LLVMAtomicOrderingAcquire => (ordering, LLVMAtomicOrderingMonotonic),

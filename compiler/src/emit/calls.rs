@@ -2,7 +2,7 @@
 
 use scoria_library::contract::FIRST_LITERAL;
 use scoria_quirks::Quirks;
-use spirv::{Capability, Decoration, GroupOperation, Op, Scope};
+use spirv::{Capability, Decoration, GlslStd450Op, GroupOperation, Op, Scope};
 
 use super::Emitter;
 use super::parts;
@@ -27,7 +27,7 @@ impl Emitter<'_> {
             Some(Intrinsic::Order) => {
                 let scope =
                     if self.device.has(Quirks::HEEDS_SUB_GROUP_FENCES) { Scope::Subgroup } else { Scope::Workgroup };
-                let operands = [self.out.u32(scope as u32), self.part(call.operand(1)).id];
+                let operands = [self.out.u32(scope as u32), self.semantics_id(constant_operand(call, 1)?)];
                 self.out.effect(Op::MemoryBarrier, &operands);
                 Ok(Vec::new())
             }
@@ -37,7 +37,9 @@ impl Emitter<'_> {
                 self.image(kind, call)
             }
             Some(kind @ (Intrinsic::ControlBarrier | Intrinsic::MemoryBarrier)) => {
-                let operands: Vec<_> = call.arguments().into_iter().map(|operand| self.part(operand).id).collect();
+                let scopes = call.arguments().len() as u32 - 1;
+                let mut operands: Vec<_> = (0..scopes).map(|index| self.part(call.operand(index)).id).collect();
+                operands.push(self.semantics_id(constant_operand(call, scopes)?));
                 self.out.effect(
                     if kind == Intrinsic::ControlBarrier { Op::ControlBarrier } else { Op::MemoryBarrier },
                     &operands,
@@ -61,6 +63,11 @@ impl Emitter<'_> {
             _ => (Op::from_u32(number), Vec::new()),
         };
         let op = op.ok_or_else(|| Error::internal(format!("no such instruction: {call}")))?;
+        if matches!(op, Op::UMulExtended | Op::SMulExtended) {
+            let [a, b] = [1, 2].map(|index| self.part(call.operand(index)));
+            return Ok(self.out.extended_product(op, a, b));
+        }
+        self.unpacks_halves |= op == Op::ExtInst && number == GlslStd450Op::UnpackHalf2x16 as u32;
         for (operand, index) in call.arguments().into_iter().skip(1).zip(0..) {
             let is_literal = selector & (FIRST_LITERAL << index) != 0;
             let mut parts = self.parts(operand);
@@ -73,13 +80,9 @@ impl Emitter<'_> {
         }
         self.require_for(op, &operands);
         let part_types = parts::types_of(call.ty())?;
-        let ty = match op {
-            Op::UMulExtended | Op::SMulExtended => self.out.pair_type(part_types[0].ty),
-            _ => self.out.vector_type(part_types[0].ty, part_types.len()),
-        };
+        let ty = self.out.vector_type(part_types[0].ty, part_types.len());
         let result = self.out.result(op, ty, &operands);
-        if call.ty().is_float() && (op == Op::FDiv || (op == Op::ExtInst && number == spirv::GlslStd450Op::Fma as u32))
-        {
+        if call.ty().is_float() && (op == Op::FDiv || (op == Op::ExtInst && number == GlslStd450Op::Fma as u32)) {
             self.out.decorate(result, Decoration::NoContraction, &[]);
         }
         Ok(self.out.scatter(result, part_types[0].ty, part_types.len()))

@@ -39,7 +39,8 @@ impl Emitter<'_> {
         let at = self.parts(call.operand(if kind == Intrinsic::ImageSample { 2 } else { 1 }));
         let at = self.out.gather(&at[..axes]);
         let is_shared = access == ImageAccess::ReadWrite;
-        let ordered = if is_shared { &[ImageOperands::NON_PRIVATE_TEXEL.bits()][..] } else { &[] };
+        let ordered =
+            if is_shared && self.device.memory_model { &[ImageOperands::NON_PRIVATE_TEXEL.bits()][..] } else { &[] };
         let level = ImageOperands::LOD.bits();
         let texel = match kind {
             Intrinsic::ImageWrite => {
@@ -110,10 +111,15 @@ impl Emitter<'_> {
             self.out.decorate(variable, Decoration::DescriptorSet, &[0]);
             self.out.decorate(variable, Decoration::Binding, &[self.code.descriptors.len() as u32]);
             if let Descriptor::Image(index) = descriptor
-                && let ArgumentKind::Image { access: ImageAccess::Write, .. } =
-                    self.kernel.arguments[index as usize].kind
+                && let ArgumentKind::Image { access, .. } = self.kernel.arguments[index as usize].kind
             {
-                self.out.decorate(variable, Decoration::NonReadable, &[]);
+                match access {
+                    ImageAccess::Write => self.out.decorate(variable, Decoration::NonReadable, &[]),
+                    ImageAccess::ReadWrite if !self.device.memory_model => {
+                        self.out.decorate(variable, Decoration::Coherent, &[]);
+                    }
+                    _ => {}
+                }
             }
             self.code.descriptors.push(descriptor);
             variable

@@ -64,7 +64,7 @@ impl Emitter<'_> {
         let opcode = instruction.opcode().expect("an instruction");
         let (from, to) = (instruction.operands().next().map_or(Type::void(), Value::ty), instruction.ty());
         Ok(match (opcode, operands) {
-            (LLVMSelect, &[condition, then, otherwise]) => self.select_parts(condition[0], then, otherwise),
+            (LLVMSelect, &[condition, then, otherwise]) => self.out.select_parts(condition[0], then, otherwise),
             (LLVMICmp, &[a, b]) => vec![self.compare_any(instruction.predicate(), a, b, from)],
             (LLVMFCmp, &[a, b]) => vec![self.compare_floats(instruction.float_predicate(), a[0], b[0])],
             (LLVMFNeg | LLVMFAdd | LLVMFSub | LLVMFMul, _) => vec![self.float_arithmetic(instruction, operands)],
@@ -86,10 +86,6 @@ impl Emitter<'_> {
         })
     }
 
-    pub fn select_parts(&mut self, condition: Part, then: &[Part], otherwise: &[Part]) -> Vec<Part> {
-        then.iter().zip(otherwise).map(|(&then, &otherwise)| self.out.select(condition, then, otherwise)).collect()
-    }
-
     fn extract_element(&mut self, vector: Value, index: Value) -> Vec<Part> {
         let elements = self.elements(vector);
         if let Some(index) = index.as_int() {
@@ -97,7 +93,7 @@ impl Emitter<'_> {
         }
         elements.iter().zip(0..).skip(1).fold(elements[0].clone(), |earlier, (element, position)| {
             let is_this = self.is_index(index, position);
-            self.select_parts(is_this, element, &earlier)
+            self.out.select_parts(is_this, element, &earlier)
         })
     }
 
@@ -108,7 +104,7 @@ impl Emitter<'_> {
             Some(_) => old,
             None => {
                 let is_this = self.is_index(index, position);
-                self.select_parts(is_this, &new, &old)
+                self.out.select_parts(is_this, &new, &old)
             }
         };
         elements.into_iter().zip(0..).flat_map(&mut updated).collect()

@@ -95,11 +95,7 @@ impl Emitter<'_> {
         }
         let top = *top;
         if parts.len() < count {
-            let fill = if signed {
-                self.out.with_constant(Op::ShiftRightArithmetic, top, 63)
-            } else {
-                self.out.constant(ty, 0)
-            };
+            let fill = if signed { self.out.sign_of(top) } else { self.out.constant(ty, 0) };
             parts.resize(count, fill);
         }
         if signed || to < from {
@@ -116,7 +112,7 @@ impl Emitter<'_> {
         let bits = if is_offset { 32 } else { ty.bits() };
         let whole = container(bits.max(2)).bits() * a.len() as u32;
         let [a, b] = [a, b].map(|value| self.resize(value, bits, whole, signed));
-        let op = |signed| match (predicate, signed) {
+        let op = match (predicate, signed) {
             (LLVMIntEQ, _) => Op::IEqual,
             (LLVMIntNE, _) => Op::INotEqual,
             (LLVMIntULT | LLVMIntSLT, false) => Op::ULessThan,
@@ -128,16 +124,7 @@ impl Emitter<'_> {
             (LLVMIntUGE | LLVMIntSGE, false) => Op::UGreaterThanEqual,
             (LLVMIntUGE | LLVMIntSGE, true) => Op::SGreaterThanEqual,
         };
-        // The most significant part that differs decides.
-        let mut result = None;
-        for (index, (&x, &y)) in a.iter().zip(&b).enumerate() {
-            let here = self.out.test(op(signed && index + 1 == a.len()), x, y);
-            result = Some(result.map_or(here, |lower| {
-                let equal = self.out.test(Op::IEqual, x, y);
-                self.out.select(equal, lower, here)
-            }));
-        }
-        result.expect("an integer has a part")
+        self.out.wide_test(op, &a, &b)
     }
 }
 

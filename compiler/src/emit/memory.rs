@@ -12,7 +12,6 @@ use super::writer::{Id, Part, Scalar, U32};
 use crate::address::{BIAS, index_bits, tag};
 use crate::error::{Error, Result};
 use crate::llvm::{Kind, Opcode, Space, Type, Value};
-use crate::marks::READ_ONLY;
 
 /// What one instruction moves: a scalar, or a vector of at most 128 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -126,7 +125,7 @@ impl Emitter<'_> {
             Space::Private => self.private_array(access).element,
             Space::Local if !self.device.explicit_local_layout => self.local_array(Piece::of_width(4, 32)).element,
             Space::Local => Piece::of_width(16, 32),
-            _ => Piece::of_width(16, if ty.bits() == 64 { 64 } else { 32 }),
+            _ => Piece::of_width(16, if ty.bits() == 64 && self.device.int64 { 64 } else { 32 }),
         };
         let (mut at, end, mut pieces) = (start, start + self.module.stored_size(ty), Vec::new());
         while at < end {
@@ -152,15 +151,7 @@ impl Emitter<'_> {
                 }
                 let number = self.total(Offset { varying: Some(base), constant: at as i64 });
                 let content = self.out.vector_type(piece.scalar, piece.components);
-                let ty = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, content);
-                let pointer = if access.has_metadata(READ_ONLY) {
-                    let block = self.out.read_only_type(content);
-                    let block = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, block);
-                    let chain = [self.out.result(Op::ConvertUToPtr, block, &[number.id]), self.out.u32(0)];
-                    self.out.result(Op::AccessChain, ty, &chain)
-                } else {
-                    self.out.result(Op::ConvertUToPtr, ty, &[number.id])
-                };
+                let pointer = self.out.pointer_at(number, content, self.decorations_for(access));
                 return Location { pointer, element: piece, shift: None };
             }
         };
@@ -200,27 +191,13 @@ impl Emitter<'_> {
         Location { pointer: self.out.result(Op::AccessChain, ty, &chain), element: array.element, shift }
     }
 
-    /// A volatile access is made visible across the device, because kernels that predate C11 atomics rely on that.
     fn memory_operands(&mut self, access: Value, piece: Piece) -> Vec<u32> {
         let space = space_of(access);
-        let is_shared = matches!(space, Space::Global | Space::Local) && !access.has_metadata(READ_ONLY);
-        let (mut mask, mut operands) = (MemoryAccess::NONE, Vec::new());
+        let (mut mask, scope) = self.sharing_operands(access);
         let is_overflow = space == Space::Private && matches!(self.private_array(access).home, Home::Device(_));
-        if tag(space).is_none() || is_overflow {
-            mask |= MemoryAccess::ALIGNED;
-            operands.push(piece.bytes());
-        }
-        mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_shared && (self.synchronises || access.is_volatile()));
-        if is_shared && access.is_volatile() {
-            let loads = access.is(Opcode::LLVMLoad);
-            mask |= if loads { MemoryAccess::MAKE_POINTER_VISIBLE } else { MemoryAccess::MAKE_POINTER_AVAILABLE };
-            mask |= MemoryAccess::VOLATILE;
-            operands.push(self.out.u32(if space == Space::Local { Scope::Workgroup } else { Scope::Device } as u32));
-        }
-        if !mask.is_empty() {
-            operands.insert(0, mask.bits());
-        }
-        operands
+        let alignment = (tag(space).is_none() || is_overflow).then_some(piece.bytes());
+        mask.set(MemoryAccess::ALIGNED, alignment.is_some());
+        [(!mask.is_empty()).then_some(mask.bits()), alignment, scope].into_iter().flatten().collect()
     }
 
     fn load_piece(&mut self, access: Value, piece: Piece, at: u64) -> Vec<Part> {

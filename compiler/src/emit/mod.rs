@@ -16,16 +16,19 @@ mod images;
 mod inputs;
 mod instructions;
 mod integers;
+mod longs;
 mod memory;
+mod modes;
 mod overflow;
 mod parts;
+mod sharing;
 mod wide;
 mod writer;
 
 pub use arenas::MAX_PRIVATE_BYTES;
 use halves::{HALF, is_paired};
 use rustc_hash::FxHashMap;
-use scoria_interface::{Capabilities, Code, Denormals, Kernel};
+use scoria_interface::{Capabilities, Code, Kernel};
 use spirv::{Capability, ExecutionMode, LoopControl, Op};
 use writer::{Id, Part, Writer};
 
@@ -34,19 +37,20 @@ use crate::intrinsic::Intrinsic;
 use crate::llvm::{Block, Module, Opcode, Value};
 use crate::program::{Entry, Merge, Program};
 
-/// What every device that Scoria offers has.
-const REQUIRED: &[Capability] = &[
-    Capability::Shader,
-    Capability::Int8,
-    Capability::Int16,
-    Capability::Int64,
-    Capability::StorageBuffer8BitAccess,
-    Capability::StorageBuffer16BitAccess,
-    Capability::PhysicalStorageBufferAddresses,
-    Capability::VulkanMemoryModel,
-    Capability::VulkanMemoryModelDeviceScope,
-    Capability::SignedZeroInfNanPreserve,
-];
+/// What the code may use without asking for it at each instruction, and whether the device has it.
+fn basic_capabilities(device: &Capabilities) -> [(Capability, bool); 9] {
+    [
+        (Capability::Shader, true),
+        (Capability::Int8, true),
+        (Capability::Int16, true),
+        (Capability::Int64, device.int64),
+        (Capability::StorageBuffer8BitAccess, device.storage8),
+        (Capability::StorageBuffer16BitAccess, device.storage16),
+        (Capability::PhysicalStorageBufferAddresses, true),
+        (Capability::VulkanMemoryModel, device.memory_model),
+        (Capability::VulkanMemoryModelDeviceScope, device.memory_model),
+    ]
+}
 
 pub fn run(program: &mut Program) -> Result<()> {
     for entry in std::mem::take(&mut program.entries) {
@@ -70,6 +74,8 @@ struct Emitter<'a> {
     synchronises: bool,
     /// Whether work-items must meet somewhere that the driver could not know of.
     has_joins: bool,
+    /// Whether the kernel reads the bits of a `half` without that type.
+    unpacks_halves: bool,
     values: FxHashMap<Value, Vec<Part>>,
     labels: FxHashMap<Block, Id>,
     /// Each phi, and where the operands of its first part go.
@@ -94,6 +100,7 @@ impl<'a> Emitter<'a> {
             code: entry.kernel.code.clone(),
             synchronises,
             has_joins: instructions.iter().any(|&it| Intrinsic::called_by(it) == Some(Intrinsic::Join)),
+            unpacks_halves: false,
             values: FxHashMap::default(),
             labels: FxHashMap::default(),
             open_phis: Vec::new(),
@@ -105,7 +112,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn emit(mut self, entry: &Entry) -> Result<Code> {
-        for &capability in REQUIRED {
+        self.out.longs = (!self.device.int64).then(Default::default);
+        for (capability, _) in basic_capabilities(self.device).into_iter().filter(|&(_, offered)| offered) {
             self.out.require(capability);
         }
         self.declare_workgroup_size();
@@ -198,22 +206,8 @@ impl<'a> Emitter<'a> {
     }
 
     fn set_modes(&mut self) {
+        self.set_float_modes();
         let (device, out) = (self.device, &mut self.out);
-        let (half, double) = (out.has(Capability::Float16), out.has(Capability::Float64));
-        let asks_for_denormals = device.fp32_denormals == Denormals::KeptOnRequest;
-        let modes = [
-            (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve, 16, half),
-            (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve, 32, true),
-            (Capability::SignedZeroInfNanPreserve, ExecutionMode::SignedZeroInfNanPreserve, 64, double),
-            (Capability::DenormPreserve, ExecutionMode::DenormPreserve, 16, half && device.fp16_denormal_mode),
-            (Capability::DenormPreserve, ExecutionMode::DenormPreserve, 32, asks_for_denormals),
-            (Capability::DenormPreserve, ExecutionMode::DenormPreserve, 64, double && device.fp64_denormal_mode),
-            (Capability::RoundingModeRTE, ExecutionMode::RoundingModeRTE, 16, half && device.fp16_rounding_mode),
-        ];
-        for (capability, mode, bits, _) in modes.into_iter().filter(|&(.., wanted)| wanted) {
-            out.require(capability);
-            out.set_mode(mode, &[bits]);
-        }
         if (self.code.uses_sub_groups || self.has_joins) && device.maximal_reconvergence {
             out.require_extension("SPV_KHR_maximal_reconvergence");
             out.set_mode(ExecutionMode::MaximallyReconvergesKHR, &[]);

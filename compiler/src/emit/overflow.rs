@@ -4,7 +4,7 @@
 //! follow each other, and each element of an array is there once for each invocation.
 
 use scoria_interface::SpecId;
-use spirv::{BuiltIn, Op, StorageClass};
+use spirv::{BuiltIn, Op};
 
 use super::Emitter;
 use super::memory::Piece;
@@ -65,8 +65,7 @@ impl Emitter<'_> {
         let index = self.out.select(is_inside, index, last);
         let address = self.advance(array.first_element, index, element.bytes() * self.code.overflow.interleaving());
         let content = self.out.vector_type(element.scalar, element.components);
-        let ty = self.out.pointer_type(StorageClass::PhysicalStorageBuffer, content);
-        self.out.result(Op::ConvertUToPtr, ty, &[address.id])
+        self.out.pointer_at(address, content, &[])
     }
 
     fn advance(&mut self, address: Part, steps: Part, step_bytes: u32) -> Part {

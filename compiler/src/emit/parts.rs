@@ -166,8 +166,7 @@ impl Emitter<'_> {
         if let (&[(low, at, _), (high, middle, _)], U64) = (sources, ty)
             && (low.ty, high.ty, at, middle) == (U32, U32, start, start + 32)
         {
-            let pair = self.out.gather(&[low, high]);
-            return self.out.scalar(Op::Bitcast, U64, &[pair]);
+            return self.out.long_of(&[low, high]);
         }
         if self.device.has(Quirks::SWAPS_BYTES_WRONGLY)
             && let Some(joined) = self.join_by_bit_fields(sources, start, ty)

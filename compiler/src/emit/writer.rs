@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
+use spirv::{Capability, Decoration, ExecutionMode, MemoryModel, Op, StorageClass};
+
+use super::longs::Longs;
 
 pub type Id = u32;
 
@@ -48,6 +50,10 @@ pub struct Writer {
     decorations: Vec<u32>,
     declarations: Vec<u32>,
     declared: FxHashMap<Vec<u32>, Id>,
+    /// The structs that each hold one type, by the decorations of that member.
+    wrappers: FxHashMap<(Id, &'static [Decoration]), Id>,
+    /// Only for a device without `shaderInt64`.
+    pub longs: Option<Longs>,
     pub body: Vec<u32>,
 }
 
@@ -115,6 +121,7 @@ impl Writer {
             _ => {}
         }
         match scalar {
+            _ if self.is_split(scalar) => self.vector_type(U32, 2),
             Scalar::Bool => self.declare(Op::TypeBool, None, &[]),
             Scalar::Int(bits) => self.declare(Op::TypeInt, None, &[bits, 0]),
             Scalar::Float(bits) => self.declare(Op::TypeFloat, None, &[bits]),
@@ -125,12 +132,6 @@ impl Writer {
     pub fn vector_type(&mut self, scalar: Scalar, components: usize) -> Id {
         let element = self.scalar_type(scalar);
         if components == 1 { element } else { self.declare(Op::TypeVector, None, &[element, components as u32]) }
-    }
-
-    /// The result of an extended multiplication.
-    pub fn pair_type(&mut self, scalar: Scalar) -> Id {
-        let half = self.scalar_type(scalar);
-        self.declare(Op::TypeStruct, None, &[half, half])
     }
 
     pub fn pointer_type(&mut self, class: StorageClass, target: Id) -> Id {
@@ -146,16 +147,31 @@ impl Writer {
         block
     }
 
-    /// A struct around something that no work-item writes. Loads through it may use the read-only cache, and move
-    /// ahead of stores.
-    pub fn read_only_type(&mut self, content: Id) -> Id {
-        let ids_before = self.ids_used;
-        let block = self.declare(Op::TypeStruct, None, &[content]);
-        if self.ids_used > ids_before {
-            self.make_block(block);
-            push(&mut self.decorations, Op::MemberDecorate, &[block, 0, Decoration::NonWritable as u32], &[]);
+    /// A struct around something in device memory. Nothing else can carry such decorations for an address.
+    fn wrapper_type(&mut self, content: Id, decorations: &'static [Decoration]) -> Id {
+        if let Some(&block) = self.wrappers.get(&(content, decorations)) {
+            return block;
         }
+        let block = self.declare_new(Op::TypeStruct, None, &[content]);
+        self.make_block(block);
+        for &decoration in decorations {
+            push(&mut self.decorations, Op::MemberDecorate, &[block, 0, decoration as u32], &[]);
+        }
+        self.wrappers.insert((content, decorations), block);
         block
+    }
+
+    /// A pointer to what lies at a device address, and is described by these decorations.
+    pub fn pointer_at(&mut self, address: Part, content: Id, decorations: &'static [Decoration]) -> Id {
+        let cast = if self.is_split(U64) { Op::Bitcast } else { Op::ConvertUToPtr };
+        let ty = self.pointer_type(StorageClass::PhysicalStorageBuffer, content);
+        if decorations.is_empty() {
+            return self.result(cast, ty, &[address.id]);
+        }
+        let block = self.wrapper_type(content, decorations);
+        let block = self.pointer_type(StorageClass::PhysicalStorageBuffer, block);
+        let chain = [self.result(cast, block, &[address.id]), self.u32(0)];
+        self.result(Op::AccessChain, ty, &chain)
     }
 
     fn make_block(&mut self, one_member: Id) {
@@ -173,6 +189,9 @@ impl Writer {
 
     /// Keeps as many of the low bits as the type has.
     pub fn constant(&mut self, ty: Scalar, bits: u64) -> Part {
+        if self.is_split(ty) {
+            return self.split_constant(bits);
+        }
         let (type_id, bits) = (Some(self.scalar_type(ty)), bits & (u64::MAX >> (64 - ty.bits())));
         let id = match ty.bits() {
             1 => self.declare(if bits == 0 { Op::ConstantFalse } else { Op::ConstantTrue }, type_id, &[]),
@@ -205,7 +224,18 @@ impl Writer {
 
     /// An operation whose result has the type of its first operand.
     pub fn binary(&mut self, op: Op, a: Part, b: Part) -> Part {
-        self.scalar(op, a.ty, &[a.id, b.id])
+        if self.is_split(a.ty) { self.split_binary(op, a, b) } else { self.scalar(op, a.ty, &[a.id, b.id]) }
+    }
+
+    /// The low and high halves of `OpUMulExtended` or `OpSMulExtended`.
+    pub fn extended_product(&mut self, op: Op, a: Part, b: Part) -> Vec<Part> {
+        if self.is_split(a.ty) {
+            return self.split_extended_product(op, a, b);
+        }
+        let half = self.scalar_type(a.ty);
+        let halves = self.declare(Op::TypeStruct, None, &[half, half]);
+        let product = self.result(op, halves, &[a.id, b.id]);
+        self.scatter(product, a.ty, 2)
     }
 
     pub fn with_constant(&mut self, op: Op, a: Part, b: u64) -> Part {
@@ -214,7 +244,7 @@ impl Writer {
     }
 
     pub fn test(&mut self, op: Op, a: Part, b: Part) -> Part {
-        self.scalar(op, Scalar::Bool, &[a.id, b.id])
+        if self.is_split(a.ty) { self.split_test(op, a, b) } else { self.scalar(op, Scalar::Bool, &[a.id, b.id]) }
     }
 
     pub fn test_constant(&mut self, op: Op, a: Part, b: u64) -> Part {
@@ -226,9 +256,19 @@ impl Writer {
         if then == otherwise { then } else { self.scalar(Op::Select, then.ty, &[condition.id, then.id, otherwise.id]) }
     }
 
+    pub fn select_parts(&mut self, condition: Part, then: &[Part], otherwise: &[Part]) -> Vec<Part> {
+        then.iter().zip(otherwise).map(|(&then, &otherwise)| self.select(condition, then, otherwise)).collect()
+    }
+
     /// A conversion, unless the value has that type already.
     pub fn convert(&mut self, op: Op, value: Part, to: Scalar) -> Part {
-        if value.ty == to { value } else { self.scalar(op, to, &[value.id]) }
+        match op {
+            _ if value.ty == to => value,
+            Op::UConvert | Op::SConvert if self.is_split(value.ty) || self.is_split(to) => {
+                self.split_resize(op, value, to)
+            }
+            _ => self.scalar(op, to, &[value.id]),
+        }
     }
 
     /// A vector of these parts, or the only one.
@@ -259,8 +299,8 @@ impl Writer {
             push(&mut words, Op::Extension, &string(name), &[]);
         }
         push(&mut words, Op::ExtInstImport, &[GLSL_SET], &string("GLSL.std.450"));
-        let model = [spirv::AddressingModel::PhysicalStorageBuffer64 as u32, spirv::MemoryModel::Vulkan as u32];
-        push(&mut words, Op::MemoryModel, &model, &[]);
+        let model = if self.has(Capability::VulkanMemoryModel) { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        push(&mut words, Op::MemoryModel, &[spirv::AddressingModel::PhysicalStorageBuffer64 as u32, model as u32], &[]);
         let entry = [&[spirv::ExecutionModel::GLCompute as u32, MAIN], &string("main")[..]].concat();
         push(&mut words, Op::EntryPoint, &entry, &self.interface);
         words.extend([self.modes, self.decorations, self.declarations].concat());

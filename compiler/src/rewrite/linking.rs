@@ -33,10 +33,14 @@ fn answer(device: &Capabilities, fact: DeviceFact) -> u32 {
         DeviceFact::AtomicAddF32 => device.float_atomics.add32.into(),
         DeviceFact::AtomicAddF64 => device.float_atomics.add64.into(),
         DeviceFact::IntegerDotProduct => device.integer_dot_product.into(),
+        DeviceFact::Int64 => device.int64.into(),
         DeviceFact::Fp16 => device.fp16.into(),
         DeviceFact::Fp64 => device.fp64.into(),
         DeviceFact::AccurateExp2 => device.has(Quirks::ACCURATE_EXP2).into(),
         DeviceFact::RoundsFp16ToEven => device.fp16_rounding_mode.into(),
+        DeviceFact::ConvertsFp16Denormals => {
+            (device.fp16_denormal_mode || device.has(Quirks::CONVERTS_FP16_DENORMALS)).into()
+        }
         DeviceFact::FlushesUnlessAsked => device.has(Quirks::FLUSHES_UNLESS_ASKED).into(),
         DeviceFact::FiltersImprecisely => device.has(Quirks::FILTERS_IMPRECISELY).into(),
         DeviceFact::RoundsFp64Wrongly => device.has(Quirks::ROUNDS_FP64_WRONGLY).into(),

@@ -4,7 +4,8 @@
 //! path when they fit.
 //!
 //! Needs: divisors guarded, and the optimiser done.
-//! Leaves: of divisions above 32 bits, only unsigned 64-bit ones, each alone in its block.
+//! Leaves: of divisions above 32 bits, only unsigned 64-bit ones, each alone in its block, and none on a
+//! device without `shaderInt64`.
 
 use crate::error::Result;
 use crate::llvm::Opcode::*;
@@ -24,7 +25,7 @@ pub fn run(program: &mut Program) -> Result<()> {
                 let build = Builder::before(division);
                 let operands =
                     build.components(division.operand(0)).into_iter().zip(build.components(division.operand(1)));
-                let components: Vec<_> = operands.map(|(a, b)| lower(division, a, b)).collect();
+                let components: Vec<_> = operands.map(|(a, b)| lower(division, a, b, program.device.int64)).collect();
                 division.replace(Builder::before(division).join_components(division.ty(), &components));
             }
             _ => division.expand_division(),
@@ -33,7 +34,7 @@ pub fn run(program: &mut Program) -> Result<()> {
     Ok(())
 }
 
-fn lower(division: Value, a: Value, b: Value) -> Value {
+fn lower(division: Value, a: Value, b: Value, has_int64: bool) -> Value {
     let signed = division.is(LLVMSDiv) || division.is(LLVMSRem);
     let negated_if =
         |build: &Builder, negative, value: Value| build.select(negative, build.sub(value.ty().zero(), value), value);
@@ -43,7 +44,7 @@ fn lower(division: Value, a: Value, b: Value) -> Value {
         [(a_sign, a), (b_sign, b)].map(|(sign, value)| build.resize(negated_if(&build, sign, value), 64));
     let magnitude = match divisor.as_int() {
         Some(divisor) => by_constant(&build, dividend, divisor.max(1)),
-        None => by_variable(division, dividend, divisor),
+        None => by_variable(division, dividend, divisor, has_int64),
     };
 
     let build = Builder::before(division);
@@ -63,7 +64,7 @@ fn by_constant(build: &Builder, dividend: Value, divisor: u64) -> Value {
     build.lshr(mean, Value::u64(shift.into()))
 }
 
-fn by_variable(before: Value, dividend: Value, divisor: Value) -> Value {
+fn by_variable(before: Value, dividend: Value, divisor: Value, has_int64: bool) -> Value {
     let (head, rest) = Builder::cut_before(before);
     let [narrow, wide] = [(); 2].map(|()| head.new_block());
     let high_bits = head.lshr(head.or(dividend, divisor), Value::u64(32));
@@ -73,5 +74,10 @@ fn by_variable(before: Value, dividend: Value, divisor: Value) -> Value {
         build.jump(rest);
         (quotient, build.block())
     });
-    Builder::before(before).phi(Type::int(64), &quotients)
+    let quotient = Builder::before(before).phi(Type::int(64), &quotients);
+    let (long, _) = quotients[1];
+    if !has_int64 && long.is_instruction() {
+        long.expand_division();
+    }
+    quotient
 }

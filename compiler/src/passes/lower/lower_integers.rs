@@ -1,7 +1,5 @@
 //! Writes LLVM's integer intrinsics as plain instructions, for any width, and removes its hints.
 //!
-//! Also lowers conversions between floating point and integers above 64 bits, such as OpenCL C's `long long`.
-//!
 //! Needs: copies and floating-point intrinsics lowered.
 //! Leaves: no intrinsic of LLVM's but `fmuladd`.
 
@@ -20,15 +18,6 @@ const HINTS: &[&str] =
     &["lifetime", "assume", "experimental", "invariant", "prefetch", "sideeffect", "donothing", "trap"];
 
 pub fn run(program: &mut Program) -> Result<()> {
-    use Opcode::*;
-    for instruction in program.module.instructions() {
-        let is_wide = |value: Value| value.ty().bits() > 64;
-        match instruction.opcode() {
-            Some(LLVMUIToFP | LLVMSIToFP) if is_wide(instruction.operand(0)) => wide_to_float(instruction),
-            Some(LLVMFPToUI | LLVMFPToSI) if is_wide(instruction) => float_to_wide(instruction),
-            _ => {}
-        }
-    }
     for function in program.module.functions() {
         let Some(name) = function.name().strip_prefix("llvm.").filter(|name| !name.starts_with("fmuladd")) else {
             continue;
@@ -212,42 +201,4 @@ fn find_bit(build: &Builder, value: Value, find: GlslStd450Op, none: i64) -> Val
 fn leading_zeros(build: &Builder, value: Value) -> Value {
     let bits = value.ty().bits();
     build.resize(build.sub(Value::u32(bits - 1), find_bit(build, value, GlslStd450Op::FindUMsb, -1)), bits)
-}
-
-/// Converts the top 64 bits, with the rest kept as a sticky bit so that the result is rounded once, and scales.
-fn wide_to_float(conversion: Value) {
-    let build = Builder::before(conversion);
-    let (value, float) = (conversion.operand(0), conversion.ty());
-    let ty = value.ty();
-    let negative = if conversion.is(Opcode::LLVMSIToFP) { is_negative(&build, value) } else { Type::int(1).zero() };
-    let magnitude = build.select(negative, build.sub(ty.zero(), value), value);
-    let shift = build.sub(ty.constant(ty.bits().into()), leading_zeros(&build, build.lshr(magnitude, ty.constant(64))));
-    let top = build.lshr(magnitude, shift);
-    let sticky = build.resize(build.compare(LLVMIntNE, build.shl(top, shift), magnitude), 64);
-    let to_float = |bits| build.cast(Opcode::LLVMUIToFP, bits, float);
-    let half = build.lshr(shift, ty.constant(1));
-    let scales = [half, build.sub(shift, half)].map(|part| to_float(build.shl(Value::u64(1), build.resize(part, 64))));
-    let sign = build.cast(Opcode::LLVMSIToFP, build.select(negative, Value::u32(u32::MAX), Value::u32(1)), float);
-    let rounded = to_float(build.or(build.resize(top, 64), sticky));
-    conversion.replace(scales.into_iter().chain([sign]).fold(rounded, |a, b| build.binary(Opcode::LLVMFMul, a, b)));
-}
-
-/// Shifts the significand into place.
-fn float_to_wide(conversion: Value) {
-    let build = Builder::before(conversion);
-    let (float, ty) = (conversion.operand(0), conversion.ty());
-    let (fraction_bits, bias) = match float.ty().bits() {
-        16 => (10, 15),
-        32 => (23, 127),
-        _ => (52, 1023),
-    };
-    let raw = build.bitcast(float, Type::int(float.ty().bits()));
-    let bits = build.resize(raw, ty.bits());
-    let exponent = build.and(build.lshr(bits, ty.constant(fraction_bits)), ty.constant(2 * bias + 1));
-    let significand = build.or(build.and(bits, ty.constant((1 << fraction_bits) - 1)), ty.constant(1 << fraction_bits));
-    let up = build.sub(exponent, ty.constant(bias + fraction_bits));
-    let down = build.lshr(significand, build.sub(ty.zero(), up));
-    let magnitude = build.select(is_negative(&build, up), down, build.shl(significand, up));
-    let magnitude = build.select(build.compare(LLVMIntULT, exponent, ty.constant(bias)), ty.zero(), magnitude);
-    conversion.replace(build.select(is_negative(&build, raw), build.sub(ty.zero(), magnitude), magnitude));
 }

@@ -7,3 +7,4 @@ pub mod place_constants;
 pub mod place_local;
 pub mod place_parameters;
 pub mod structure;
+pub mod widen_accesses;

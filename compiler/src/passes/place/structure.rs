@@ -6,11 +6,11 @@
 //! Leaves: no `switch`, and each entry's blocks listed in order with their merges.
 
 use rustc_hash::FxHashSet;
-use scoria_quirks::{Quirks, ShaderLimits};
+use scoria_quirks::Quirks;
 
 use crate::error::{Error, Result};
 use crate::flow::{self, Exit, Node, Test};
-use crate::intrinsic::opaque_word;
+use crate::intrinsic::{Intrinsic, opaque_word};
 use crate::llvm::{Block, Builder, Function, Type, Value};
 use crate::program::{Merge, Program};
 use crate::rewrite::demote::demote;
@@ -18,10 +18,13 @@ use crate::rewrite::untangle::untangle;
 
 pub fn run(program: &mut Program) -> Result<()> {
     program.module.run_on_functions(&["lower-switch,unreachableblockelim"]);
-    let ShaderLimits { nesting: most_nested, returns: most_returns, .. } = program.device.limits;
+    let limits = program.device.limits;
     for entry in &mut program.entries {
+        let barriers = Intrinsic::ControlBarrier.calls(program.module);
+        let has_barrier = barriers.iter().any(|barrier| barrier.block().function() == entry.function);
+        let most_nested = limits.nesting.min(if has_barrier { limits.nesting_with_barrier } else { usize::MAX });
         separate_returns(entry.function);
-        limit_returns(entry.function, most_returns);
+        limit_returns(entry.function, limits.returns);
         demote(entry.function);
         untangle(entry.function);
         entry.blocks = rewire(entry.function, most_nested).ok_or_else(|| {
