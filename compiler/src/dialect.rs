@@ -59,6 +59,7 @@ impl Dialect {
     /// The value that `__OPENCL_C_VERSION__` must be given, where it is not clang's.
     pub fn shown_version(self) -> Option<u32> {
         match self.shown {
+            Standard::C31 => Some(310),
             _ if self.shown == self.standard => None,
             Standard::C10 => Some(100),
             Standard::C11 => Some(110),

@@ -121,9 +121,21 @@ fn note_inputs(run: &mut ClangRun, other: ClangRun) {
     run.reads_clock |= other.reads_clock;
 }
 
+/// The rare built-ins take long to declare, and programs may have their own of those names. So only a source that fails
+/// for want of them gets them.
 fn run_as(dialect: Dialect, source: &Source) -> Result<ClangRun> {
+    let prelude = prelude(dialect, source.device);
+    let run = run_after(&prelude, dialect, source)?;
+    if run.module.is_some() || !scoria_library::RARE_STEMS.iter().any(|stem| run.log.contains(stem)) {
+        return Ok(run);
+    }
+    let mut other = run_after(&(prelude + scoria_library::RARE_DECLARATIONS), dialect, source)?;
+    note_inputs(&mut other, run);
+    Ok(other)
+}
+
+fn run_after(prelude: &str, dialect: Dialect, source: &Source) -> Result<ClangRun> {
     let &Source { text, headers, options, device, is_object } = source;
-    let prelude = prelude(dialect, device);
     let mut files = vec![(SOURCE.to_owned(), text), (PRELUDE.to_owned(), prelude.as_bytes())];
     files.extend(BUILT_IN_HEADERS.iter().map(|(name, text)| (format!("{BUILT_IN_FOLDER}/{name}"), *text)));
     files.extend(headers.iter().map(|header| (format!("{EMBEDDED_FOLDER}/{}", header.name), &header.text[..])));
@@ -165,14 +177,16 @@ fn language(standard: Standard) -> (&'static str, &'static str) {
         Standard::C11 => ("cl", "CL1.1"),
         Standard::C12 => ("cl", "CL1.2"),
         Standard::C20 => ("cl", "CL2.0"),
-        Standard::C30 => ("cl", "CL3.0"),
+        // clang does not know 3.1, which adds only functions that extensions had.
+        Standard::C30 | Standard::C31 => ("cl", "CL3.0"),
         Standard::Cxx10 => ("clcpp", "CLC++1.0"),
         Standard::Cxx2021 => ("clcpp", "CLC++2021"),
     }
 }
 
 fn prelude(dialect: Dialect, device: &Capabilities) -> String {
-    let mut text = String::from("#pragma clang system_header\n#define __OPENCL_VERSION__ 300\n#define __SCORIA__ 1\n");
+    let mut text = String::from("#pragma clang system_header\n#define __SCORIA__ 1\n");
+    text += "#define __OPENCL_VERSION__ 300\n#define CL_VERSION_3_1 310\n";
     text += if device.images { "#define __IMAGE_SUPPORT__ 1\n" } else { "#undef __IMAGE_SUPPORT__\n" };
     // clang defines only the macros that it knows.
     for name in dialect.offered(device) {

@@ -13,6 +13,7 @@ pub enum Standard {
     C30,
     Cxx10,
     Cxx2021,
+    C31,
 }
 
 /// The options of `clBuildProgram`, `clCompileProgram` and `clLinkProgram`.

@@ -307,3 +307,5 @@ SHAPE(image2d_array_t, 2, 1, 4, COLOURS)
 SHAPE(image2d_depth_t, 2, 0, 2, DEPTHS)
 SHAPE(image2d_array_depth_t, 2, 1, 4, DEPTHS)
 SHAPE(image3d_t, 3, 0, 4, COLOURS)
+
+#include "image_blocks.h"

@@ -22,13 +22,17 @@ HELPER local ulong *scratch(void) {
     OVERLOAD T work_group_broadcast(T value, size_t x) { return work_group_broadcast(value, x, 0, 0); }
 
 #define add(a, b) ((a) + (b))
+#define mul(a, b) ((a) * (b))
+#define and(a, b) ((a) & (b))
+#define or(a, b) ((a) | (b))
+#define xor(a, b) ((a) ^ (b))
 
 #define FOLDS(T, op, identity) \
     /* The fold of the first `count` sub-groups' parts. */ \
     HELPER T gather_##op##_##T(uint count) { \
         T total = identity; \
         for (uint i = get_sub_group_local_id(); i < count; i += get_sub_group_size()) total = op(total, PARTS(T)[i]); \
-        return sub_group_reduce_##op(total); \
+        return sub_group_non_uniform_reduce_##op(total); \
     } \
     /* The fold of all earlier sub-groups, given the inclusive scan within each. */ \
     HELPER T earlier_##op(T scanned) { \
@@ -39,7 +43,7 @@ HELPER local ulong *scratch(void) {
         return earlier; \
     } \
     OVERLOAD T work_group_reduce_##op(T value) { \
-        T part = sub_group_reduce_##op(value); \
+        T part = sub_group_non_uniform_reduce_##op(value); \
         if (get_sub_group_local_id() == 0) PARTS(T)[get_sub_group_id()] = part; \
         barrier(CLK_LOCAL_MEM_FENCE); \
         if (get_sub_group_id() == 0) { \
@@ -50,15 +54,21 @@ HELPER local ulong *scratch(void) {
         return RESULT(T); \
     } \
     OVERLOAD T work_group_scan_inclusive_##op(T value) { \
-        T scanned = sub_group_scan_inclusive_##op(value); \
+        T scanned = sub_group_non_uniform_scan_inclusive_##op(value); \
         return op(earlier_##op(scanned), scanned); \
     } \
     OVERLOAD T work_group_scan_exclusive_##op(T value) { \
-        T scanned = sub_group_scan_exclusive_##op(value); \
+        T scanned = sub_group_non_uniform_scan_exclusive_##op(value); \
         return op(earlier_##op((T)op(scanned, value)), scanned); \
     }
 
-#define COLLECTIVES(T, lowest, highest) BROADCASTS(T) FOLDS(T, add, 0) FOLDS(T, min, highest) FOLDS(T, max, lowest)
+#define COLLECTIVES(T, lowest, highest) \
+    BROADCASTS(T) FOLDS(T, add, 0) FOLDS(T, mul, 1) FOLDS(T, min, highest) FOLDS(T, max, lowest)
+// Only SPIR-V can ask for those of 8 and 16 bits.
+COLLECTIVES(char, CHAR_MIN, CHAR_MAX)
+COLLECTIVES(uchar, 0, UCHAR_MAX)
+COLLECTIVES(short, SHRT_MIN, SHRT_MAX)
+COLLECTIVES(ushort, 0, USHRT_MAX)
 COLLECTIVES(int, INT_MIN, INT_MAX)
 COLLECTIVES(uint, 0, UINT_MAX)
 COLLECTIVES(long, LONG_MIN, LONG_MAX)
@@ -66,6 +76,18 @@ COLLECTIVES(ulong, 0, ULONG_MAX)
 COLLECTIVES(half, -INFINITY, INFINITY)
 COLLECTIVES(float, -INFINITY, INFINITY)
 COLLECTIVES(double, -INFINITY, INFINITY)
+
+#define BITWISE(T, ...) FOLDS(T, and, (T)~0ul) FOLDS(T, or, 0) FOLDS(T, xor, 0)
+INTEGER_TYPES(BITWISE)
+
+#define LOGICAL(kind, op) \
+    OVERLOAD int work_group_##kind##_logical_##op(int predicate) { \
+        return work_group_##kind##_##op((int)(predicate != 0)) & 1; \
+    }
+#define LOGICALS(kind) LOGICAL(kind, and) LOGICAL(kind, or) LOGICAL(kind, xor)
+LOGICALS(reduce)
+LOGICALS(scan_inclusive)
+LOGICALS(scan_exclusive)
 
 OVERLOAD int work_group_any(int predicate) { return work_group_reduce_max((uint)(predicate != 0)); }
 OVERLOAD int work_group_all(int predicate) { return work_group_reduce_min((uint)(predicate != 0)); }

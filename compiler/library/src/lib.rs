@@ -13,6 +13,10 @@ pub use sharding::{SHARD_COUNT, base_name, shard_of};
 /// The built-ins that clang does not declare. Every program includes this after `opencl-c-base.h`.
 pub const DECLARATIONS: &str = include_str!("../source/declarations.h");
 
+/// More of those, for the few programs that call them. Each has one of [`RARE_STEMS`] in its name.
+pub const RARE_DECLARATIONS: &str = include_str!("../source/rare_declarations.h");
+pub const RARE_STEMS: [&str; 3] = ["intel_sub_group_", "work_group_reduce_", "work_group_scan_"];
+
 static SHARDS: [&[u8]; SHARD_COUNT] = include!(concat!(env!("OUT_DIR"), "/shards.rs"));
 
 /// The bitcode of the shard that [`shard_of`] named.

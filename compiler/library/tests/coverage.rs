@@ -5,7 +5,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use scoria_interface::Capabilities;
-use scoria_library::{DECLARATIONS, SHARD_COUNT, base_name, defines, shard, shard_of, symbols};
+use scoria_library::{DECLARATIONS, RARE_DECLARATIONS, SHARD_COUNT, base_name, defines, shard, shard_of, symbols};
 
 /// What `tool` prints when it is fed `input`, whether or not it then fails.
 fn output_of(tool: &str, arguments: &[&str], input: &[u8]) -> (String, String) {
@@ -40,7 +40,7 @@ fn clang(standard: &str, arguments: &str, source: &str) -> (String, String) {
 
 /// A line of source for each prototype in `opencl-c.h` and our declarations, which calls it.
 fn callers(standard: &str) -> Vec<String> {
-    let tree = clang(standard, "-ast-dump", DECLARATIONS).0;
+    let tree = clang(standard, "-ast-dump", &[DECLARATIONS, RARE_DECLARATIONS].concat()).0;
     let prototypes = tree.lines().filter(|line| line.contains("-FunctionDecl ")).filter_map(|line| {
         let (before, signature) = line.split_once(" '")?;
         let parameters = signature.split_once('(')?.1.split_once(')')?.0;
@@ -71,7 +71,9 @@ fn names_after<'a>(keyword: &'a str, assembly: &'a str) -> impl Iterator<Item = 
 /// Programs get clang's internal table of built-ins, whose mangled names can differ from those in `opencl-c.h`.
 fn assert_all_defined(standard: &str) {
     let callers = callers(standard);
-    let source = format!("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n{DECLARATIONS}\n{}", callers.concat());
+    let source =
+        [DECLARATIONS, RARE_DECLARATIONS, "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n", &callers.concat()]
+            .concat();
     let (assembly, errors) = clang(standard, "-fdeclare-opencl-builtins -disable-llvm-passes -emit-llvm -o -", &source);
     let errors: Vec<_> = errors.lines().filter(|line| line.contains("error")).collect();
     assert!(errors.is_empty(), "programs cannot call these:\n{}", errors.join("\n"));
@@ -110,7 +112,8 @@ fn symbols_are_found_without_their_shards() {
 #[test]
 fn shards_define_their_symbols_and_call_only_what_exists() {
     let intrinsics = ["op", "glsl", "group_op", "device", "item", "barrier", "fence", "atomic", "scratch", "space"];
-    let intrinsics = [&intrinsics[..], &["known_zeros", "bits", "image", "all_arrive", "may_be_denormal"]].concat();
+    let intrinsics =
+        [&intrinsics[..], &["known_zeros", "bits", "image", "all_arrive", "may_be_denormal", "clock"]].concat();
     let is_intrinsic = |name: &str| {
         let ours = base_name(name).strip_prefix("__scoria_");
         name.starts_with("llvm.") || ours.is_some_and(|name| intrinsics.iter().any(|start| name.starts_with(start)))

@@ -32,8 +32,8 @@ pub fn instructions(words: &[u32]) -> Result<Vec<Instruction<'_>>> {
         let operands = words.get(offset + 1..offset + length);
         let operands =
             operands.ok_or_else(|| malformed(format!("the instruction at word {offset} has a bad length")))?;
-        let op = Op::from_u32(opcode).ok_or_else(|| malformed(format!("unknown opcode {opcode} at word {offset}")))?;
-        instructions.push(Instruction { op, offset, operands: Operands(operands) });
+        let op = Op::from_u32(opcode).unwrap_or(Op::Nop);
+        instructions.push(Instruction { op, opcode, offset, operands: Operands(operands) });
         offset += length;
     }
     Ok(instructions)
@@ -41,12 +41,19 @@ pub fn instructions(words: &[u32]) -> Result<Vec<Instruction<'_>>> {
 
 #[derive(Clone, Copy)]
 pub struct Instruction<'a> {
+    /// `Nop` if the opcode is unknown. Only a build has a log in which to say that.
     pub op: Op,
+    opcode: u32,
     offset: usize,
     operands: Operands<'a>,
 }
 
 impl<'a> Instruction<'a> {
+    pub fn check_known(&self) -> Result {
+        let Self { op, opcode, offset, .. } = *self;
+        if op as u32 == opcode { Ok(()) } else { Err(unsupported(format!("the opcode {opcode} at word {offset}"))) }
+    }
+
     /// Hands the instruction to `read`, and makes an error say which instruction it is about.
     pub fn read<T>(mut self, read: impl FnOnce(Op, &mut Operands<'a>) -> Result<T>) -> Result<T> {
         read(self.op, &mut self.operands).map_err(|mut error| {

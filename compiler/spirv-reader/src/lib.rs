@@ -11,6 +11,7 @@ mod instructions;
 mod kernel;
 mod mangle;
 mod module;
+mod support;
 mod types;
 mod value;
 
@@ -20,6 +21,7 @@ use scoria_interface::SpecConstant;
 use spirv::{Decoration, Op};
 
 use annotations::Annotations;
+pub use support::{INSTRUCTION_SETS, spirv_capabilities, spirv_extensions};
 
 /// The SPIR-V versions that are read, as major and minor.
 pub const VERSIONS: &[[u32; 2]] = &[[1, 0], [1, 1], [1, 2], [1, 3], [1, 4], [1, 5], [1, 6]];
@@ -87,5 +89,14 @@ pub fn inspect(module: &[u8]) -> Result<Summary> {
 
 /// Gives the module as textual LLVM IR, with these values for its specialisation constants.
 pub fn translate(module: &[u8], constants: &[SpecConstant]) -> Result<String> {
-    module::translate(&binary::instructions(&binary::words(module)?)?, constants)
+    let words = binary::words(module)?;
+    let instructions = binary::instructions(&words)?;
+    let translated = instructions.iter().try_for_each(|it| it.check_known());
+    translated.and_then(|()| module::translate(&instructions, constants)).map_err(|error| {
+        let (Error::Malformed(what) | Error::Unsupported(what)) = &error;
+        match &support::unknown_declarations(&instructions)[..] {
+            [] => error,
+            names => unsupported(format!("{what}; the module needs {}", names.join(", "))),
+        }
+    })
 }

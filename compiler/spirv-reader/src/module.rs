@@ -144,6 +144,8 @@ impl Module<'_> {
         match op {
             Op::Nop | Op::Line | Op::NoLine => true,
             Op::LoopMerge | Op::SelectionMerge | Op::LifetimeStart | Op::LifetimeStop | Op::AssumeTrueKHR => true,
+            Op::AliasDomainDeclINTEL | Op::AliasScopeDeclINTEL | Op::AliasScopeListDeclINTEL => true,
+            Op::LoopControlINTEL | Op::SubgroupBlockPrefetchINTEL => true,
             Op::ExtInst | Op::ExtInstWithForwardRefsKHR => {
                 let set = operands.nth(2).and_then(|set| self.annotations.instruction_sets.get(&set));
                 set.is_some_and(|set| set.starts_with("NonSemantic.") || set.to_lowercase().contains("debug"))

@@ -24,7 +24,9 @@ impl Space {
         Ok(match operands.choice(StorageClass::from_u32)? {
             // A function that uses a built-in variable gets a private copy.
             StorageClass::Function | StorageClass::Input => Self::Private,
-            StorageClass::CrossWorkgroup => Self::Global,
+            StorageClass::CrossWorkgroup | StorageClass::DeviceOnlyALTERA | StorageClass::HostOnlyALTERA => {
+                Self::Global
+            }
             StorageClass::UniformConstant => Self::Constant,
             StorageClass::Workgroup => Self::Local,
             StorageClass::Generic => Self::Generic,

@@ -28,12 +28,13 @@ pub enum InvalidOptions {
     LinkOptionsWithoutLibrary,
 }
 
-const STANDARDS: [(&str, Standard); 8] = [
+const STANDARDS: [(&str, Standard); 9] = [
     ("CL1.0", Standard::C10),
     ("CL1.1", Standard::C11),
     ("CL1.2", Standard::C12),
     ("CL2.0", Standard::C20),
     ("CL3.0", Standard::C30),
+    ("CL3.1", Standard::C31),
     ("CLC++", Standard::Cxx10),
     ("CLC++1.0", Standard::Cxx10),
     ("CLC++2021", Standard::Cxx2021),

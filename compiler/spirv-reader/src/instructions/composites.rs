@@ -14,6 +14,10 @@ impl Function<'_, '_> {
         match o.op {
             Op::Undef => Ok(Value::undefined(o.ty.clone())),
             Op::CopyObject | Op::ExpectKHR => self.operand(&mut o.operands),
+            // Host and device allocations are both global memory.
+            Op::PtrCastToCrossWorkgroupALTERA | Op::CrossWorkgroupCastToPtrALTERA => {
+                self.take(o).map(|[pointer]| Value { ty: o.ty.clone(), ..pointer })
+            }
             Op::CopyLogical => self.take(o).and_then(|[value]| self.copy_members(&value, &o.ty)),
             Op::CompositeExtract => {
                 let [whole] = self.take(o)?;

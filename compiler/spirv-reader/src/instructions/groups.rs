@@ -1,4 +1,4 @@
-//! What a work-group or sub-group does together: collectives and async copies.
+//! What a work-group or sub-group does together: collectives, async copies and clocks.
 
 use spirv::{GroupOperation, Op, Scope};
 
@@ -24,15 +24,15 @@ fn operator(op: Op) -> Option<&'static str> {
     use Op::*;
     Some(match op {
         GroupIAdd | GroupFAdd | GroupNonUniformIAdd | GroupNonUniformFAdd => "add",
-        GroupNonUniformIMul | GroupNonUniformFMul => "mul",
+        GroupIMulKHR | GroupFMulKHR | GroupNonUniformIMul | GroupNonUniformFMul => "mul",
         GroupSMin | GroupUMin | GroupFMin | GroupNonUniformSMin | GroupNonUniformUMin | GroupNonUniformFMin => "min",
         GroupSMax | GroupUMax | GroupFMax | GroupNonUniformSMax | GroupNonUniformUMax | GroupNonUniformFMax => "max",
-        GroupNonUniformBitwiseAnd => "and",
-        GroupNonUniformBitwiseOr => "or",
-        GroupNonUniformBitwiseXor => "xor",
-        GroupNonUniformLogicalAnd => "logical_and",
-        GroupNonUniformLogicalOr => "logical_or",
-        GroupNonUniformLogicalXor => "logical_xor",
+        GroupBitwiseAndKHR | GroupNonUniformBitwiseAnd => "and",
+        GroupBitwiseOrKHR | GroupNonUniformBitwiseOr => "or",
+        GroupBitwiseXorKHR | GroupNonUniformBitwiseXor => "xor",
+        GroupLogicalAndKHR | GroupNonUniformLogicalAnd => "logical_and",
+        GroupLogicalOrKHR | GroupNonUniformLogicalOr => "logical_or",
+        GroupLogicalXorKHR | GroupNonUniformLogicalXor => "logical_xor",
         _ => return None,
     })
 }
@@ -102,6 +102,11 @@ impl Function<'_, '_> {
                 arguments.push(signed(&event));
                 self.call(&format!("async_work_group_{}copy", if strided { "strided_" } else { "" }), &o.ty, &arguments)
             }
+            Op::ReadClockKHR => {
+                let [clock] = self.take(o)?;
+                let clock = if scope(&clock) == Some(Scope::Device) { "device" } else { group_name(&clock)? };
+                self.call(&format!("clock_read_{}{clock}", if o.ty.lanes() == 2 { "hilo_" } else { "" }), &o.ty, &[])
+            }
             Op::GroupWaitEvents => {
                 let [_, count, events] = self.take(o)?;
                 let events = self.generic(&events)?;
@@ -130,7 +135,9 @@ impl Function<'_, '_> {
     fn reduction(&mut self, operator: &str, o: &mut Operation) -> Result<Value> {
         use Op::*;
         let ([group], kind) = (self.take(o)?, o.operands.choice(GroupOperation::from_u32)?);
-        let is_uniform = (GroupIAdd as u32..=GroupSMax as u32).contains(&(o.op as u32));
+        // A sub-group has its further operators only as non-uniform functions, which serve for all of it too.
+        let is_uniform =
+            (GroupIAdd as u32..=GroupSMax as u32).contains(&(o.op as u32)) || scope(&group) == Some(Scope::Workgroup);
         let prefix = if is_uniform { "" } else { "non_uniform_" };
         let form = match kind {
             GroupOperation::Reduce => format!("{prefix}reduce"),

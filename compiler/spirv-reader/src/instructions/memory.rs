@@ -49,6 +49,9 @@ impl Access {
     fn read(operands: &mut Operands) -> Option<Self> {
         let mask = MemoryAccess::from_bits_truncate(operands.next()?);
         let alignment = if mask.contains(MemoryAccess::ALIGNED) { operands.next() } else { None };
+        // Each hint on aliasing has an id, which may stand before another set.
+        let hints = mask & (MemoryAccess::ALIAS_SCOPE_INTEL_MASK | MemoryAccess::NO_ALIAS_INTEL_MASK);
+        operands.take(hints.bits().count_ones() as usize).for_each(drop);
         Some(Self { volatile: mask.contains(MemoryAccess::VOLATILE), alignment: alignment.filter(|&bytes| bytes > 0) })
     }
 

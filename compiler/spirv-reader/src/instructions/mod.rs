@@ -7,6 +7,7 @@ mod composites;
 mod conversions;
 mod groups;
 mod images;
+mod intel_sub_groups;
 mod memory;
 mod opencl_std;
 mod pipes;
@@ -37,7 +38,8 @@ pub fn has_result(op: Op) -> bool {
     let memory = [Store, CopyMemory, CopyMemorySized, AtomicStore, AtomicFlagClear, ImageWrite];
     let waits = [ControlBarrier, MemoryBarrier, GroupWaitEvents];
     let commits = [CommitReadPipe, CommitWritePipe, GroupCommitReadPipe, GroupCommitWritePipe];
-    ![&memory[..], &waits, &commits].iter().any(|family| family.contains(&op))
+    let blocks = [SubgroupBlockWriteINTEL, SubgroupImageBlockWriteINTEL];
+    ![&memory[..], &waits, &commits, &blocks].iter().any(|family| family.contains(&op))
 }
 
 impl Function<'_, '_> {
@@ -50,6 +52,7 @@ impl Function<'_, '_> {
             Self::opencl_std,
             Self::atomic,
             Self::group,
+            Self::intel_sub_group,
             Self::image,
             Self::pipe,
         ];
