@@ -5,9 +5,11 @@ mod devices;
 mod doctor;
 mod installation;
 mod manual;
+mod profile;
 mod registration;
 mod run;
 mod settings;
+mod supervision;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -25,6 +27,9 @@ use registration::Vendors;
 enum Command {
     /// Run a program with Scoria as its only OpenCL platform
     Run {
+        /// End with a table of where the time went: kernels, transfers, builds and waits
+        #[arg(long)]
+        profile: bool,
         /// The program and its arguments
         #[arg(required = true, trailing_var_arg = true, value_hint = clap::ValueHint::CommandWithArguments)]
         command: Vec<OsString>,
@@ -61,7 +66,9 @@ fn execute(command: Command) -> Result<bool> {
     // SAFETY: no other thread exists yet. Children cannot be waited for while this signal is ignored.
     let inherited = unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
     match command {
-        Command::Run { command } => return Err(run::run(&Installation::find()?, &command, inherited)),
+        Command::Run { command, profile } => {
+            return Err(run::run(&Installation::find()?, &command, profile, inherited));
+        }
         Command::Devices => return devices::list(&Installation::find()?),
         Command::Survey => return Ok(devices::print_survey()),
         Command::Doctor => return doctor::examine(&Installation::find()?),

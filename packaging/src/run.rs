@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
+use std::time::Instant;
 use std::{fmt, io};
 
 use anyhow::{Context, Error, Result};
@@ -12,7 +13,9 @@ use scoria_client::{Key, user_folder};
 
 use crate::devices::Survey;
 use crate::installation::Installation;
+use crate::profile::Traces;
 use crate::registration::Vendors;
+use crate::supervision;
 
 #[derive(Debug)]
 pub struct NotStarted(OsString, io::Error);
@@ -30,20 +33,33 @@ impl fmt::Display for NotStarted {
     }
 }
 
-/// Replaces this process with the program, so that its streams, signals and exit status are its own.
-pub fn run(installation: &Installation, words: &[OsString], on_child_exit: libc::sighandler_t) -> Error {
+/// Ends this process as the program ends, and so returns only what keeps that from starting.
+pub fn run(installation: &Installation, words: &[OsString], profile: bool, on_child_exit: libc::sighandler_t) -> Error {
     let prepared = Survey::take(installation).and_then(|survey| {
         if !survey.usable {
             eprint!("scoria: no device is usable (`scoria doctor` says what to do):\n{}", survey.text);
         }
         command(installation, &survey, &words[0])
     });
-    // SAFETY: an inherited disposition is to ignore or the default, never a function.
-    unsafe { libc::signal(libc::SIGCHLD, on_child_exit) };
-    match prepared {
-        Ok(mut command) => Error::msg(NotStarted(words[0].clone(), command.args(&words[1..]).exec())),
-        Err(error) => error,
+    let mut command = match prepared {
+        Ok(command) => command,
+        Err(error) => return error,
+    };
+    // SAFETY: `signal` may be called after a fork. An inherited disposition is to ignore or the default.
+    unsafe { command.args(&words[1..]).pre_exec(move || Ok(_ = libc::signal(libc::SIGCHLD, on_child_exit))) };
+    if profile {
+        return profiled(&mut command).map_or_else(|error| error, |status| supervision::end_like(status));
     }
+    // The program takes this process's place, so that its streams, signals and exit status are its own.
+    Error::msg(NotStarted(words[0].clone(), command.exec()))
+}
+
+fn profiled(command: &mut Command) -> Result<ExitStatus> {
+    let (traces, start) = (Traces::new()?, Instant::now());
+    let status = supervision::run(command.env("SCORIA_TRACE", &traces.path));
+    let status = status.map_err(|error| Error::msg(NotStarted(command.get_program().into(), error)))?;
+    eprint!("{}", traces.table(start.elapsed()));
+    Ok(status)
 }
 
 /// A command for which this Scoria is the only platform, with the survey's devices.

@@ -13,11 +13,12 @@ pub use failures::{Failure, Failures, injects};
 pub use value::{Assumption, Mode, Value};
 
 declare::settings! {
-    /// Explain on standard error each error code that a call returns, and each device that is left out.
+    /// Explain on standard error, once, each call that is refused, with its arguments, and each device that is left out.
     "SCORIA_LOG" => log: bool = "0",
     /// Compile kernels with bounds checks. An access out of range is skipped, and reported as if by `printf`.
     "SCORIA_CHECK" => check: bool = "0",
     /// A file that receives a timeline of API calls, builds, submissions and device time, which Perfetto opens.
+    /// In a folder, each process writes `PID.json`.
     "SCORIA_TRACE" => trace: Option<PathBuf> = "",
     /// The devices to offer, in order: numbers among the usable devices (best first, from 0) or parts of names,
     /// separated by commas, or `all`. Unset, it offers every GPU, and CPU devices only where there is no GPU.

@@ -315,6 +315,7 @@ impl Launch {
         let grouped = |variant: &Variant| NdRange { group: variant.facts.group_size, ..self.range };
         let variant = variant.filter(|variant| self.suits(variant, &grouped(variant)));
         let range = variant.map_or(self.range, grouped);
+        encoder.batch.variant_lanes = variant.map(|variant| variant.code().coarsening.lanes);
         let Compiled { shader, tables, .. } = variant.map_or(self.general(), |variant| &variant.compiled);
         let mut accesses = Accesses::new();
         let bindings = self.bind(encoder, &shader.code.descriptors, &mut accesses)?;
