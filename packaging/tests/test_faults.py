@@ -33,7 +33,8 @@ def script(text: str) -> Path:
     ["exit_in_flight", "fork_and_exit", "fork_and_call", "ignored_children", "closed_streams", "deleted_directory"],
 )
 def test_application_behaviour(application: Path, behaviour: str) -> None:
-    assert run(SCORIA, "run", application, behaviour) == ""
+    # Mesa's exit handler can hang or crash a forked child once its cache has started threads.
+    assert run(SCORIA, "run", application, behaviour, MESA_SHADER_CACHE_DISABLE="true") == ""
 
 
 def test_calls_from_an_exit_handler_work_or_fail_cleanly(application: Path) -> None:
