@@ -16,6 +16,7 @@ pub fn register(suite: &mut Suite) {
             large_around_a_kernel,
             blocking_write_frees_its_source,
             read_into_a_later_write,
+            fill_stops_at_its_end,
             fill_with_every_pattern_size,
             rectangles,
             range_errors,
@@ -95,6 +96,13 @@ fn read_into_a_later_write(s: &Session) -> Result {
         compare(&s.read::<u32>(&to)?, &vec![9; count])?;
     }
     Ok(())
+}
+
+fn fill_stops_at_its_end(s: &Session) -> Result {
+    let buffer = s.zeros::<u32>(3)?;
+    s.queue.fill(&buffer, &[7u32], 0, 8)?;
+    ensure_refused!(s.queue.fill(&buffer, &[7u32], 8, 8), CL_INVALID_VALUE);
+    compare(&s.read::<u32>(&buffer)?, &[7, 7, 0])
 }
 
 fn fill_with_every_pattern_size(s: &Session) -> Result {
