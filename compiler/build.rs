@@ -1,9 +1,12 @@
 //! Builds the C++ shim, links clang and LLVM statically, and lists the headers to embed.
 
+mod toolchain;
+
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{env, fs};
+
+use toolchain::{llvm_config, required};
 
 const CLANG_LIBRARIES: &str = "CodeGen Frontend Driver Options Parse Serialization Sema Analysis \
     AnalysisLifetimeSafety ASTMatchers APINotes Edit AST Lex Basic Support";
@@ -14,19 +17,16 @@ fn main() {
     println!("cargo::rerun-if-changed=shim");
     println!("cargo::rerun-if-changed=include");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
-    let libraries = PathBuf::from(llvm_config("--libdir"));
+    toolchain::forget_other_toolchains(&out);
+    link();
     build_shim(&out);
-    link(&libraries);
-    embed_headers(&out, &libraries);
+    embed_headers(&out);
 }
 
-fn llvm_config(arguments: &str) -> String {
-    let output = Command::new("llvm-config-22")
-        .args(arguments.split_whitespace())
-        .output()
-        .expect("llvm-config-22 is missing: run `make setup`");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+/// One of LLVM's folders, for the machine that the compiler will run on. For a cross build, `LLVM_SYSROOT` names a
+/// tree that has that machine's files in the places where this machine has its own.
+fn target_folder(option: &str) -> PathBuf {
+    (env::var("LLVM_SYSROOT").unwrap_or_default() + &llvm_config(option)).into()
 }
 
 fn shim_sources() -> impl Iterator<Item = PathBuf> {
@@ -36,15 +36,27 @@ fn shim_sources() -> impl Iterator<Item = PathBuf> {
 /// Each file takes many seconds, so only those that changed are compiled.
 fn build_shim(out: &Path) {
     let mut build = cc::Build::new();
-    build.cpp(true).cpp_link_stdlib(None).compiler("clang++-22").opt_level(1).debug(false).warnings(false);
-    build.flags(llvm_config("--cxxflags").split_whitespace()).define("NDEBUG", None);
+    build
+        .cpp(true)
+        .cpp_link_stdlib(None)
+        .compiler(toolchain::tool("clang++"))
+        .opt_level(1)
+        .debug(false)
+        .warnings(false);
+    let headers = target_folder("--includedir");
+    required(headers.join("clang/Frontend/CompilerInstance.h"), "clang's development files");
+    let flags = llvm_config("--cxxflags");
+    build
+        .include(headers)
+        .flags(flags.split_whitespace().filter(|flag| !flag.starts_with("-I")))
+        .define("NDEBUG", None);
     let modified = |path: &Path| fs::metadata(path).and_then(|data| data.modified()).ok();
     let mut running = Vec::new();
     for source in shim_sources() {
         let object = out.join(source.file_name().expect("a file")).with_extension("o");
         if modified(&object) < modified(&source) {
             let mut command = build.get_compiler().to_command();
-            running.push(command.arg("-c").arg(&source).arg("-o").arg(&object).spawn().expect("clang++-22 starts"));
+            running.push(command.arg("-c").arg(&source).arg("-o").arg(&object).spawn().expect("clang++ starts"));
         }
         build.object(object);
     }
@@ -54,13 +66,32 @@ fn build_shim(out: &Path) {
     build.compile("shim");
 }
 
-fn link(libraries: &Path) {
+fn link() {
     let argument = |text: &str| println!("cargo::rustc-link-arg={text}");
+    let libraries = target_folder("--libdir");
     argument(&format!("-L{}", libraries.display()));
     argument("-Wl,-Bstatic,--start-group");
-    CLANG_LIBRARIES.split_whitespace().for_each(|name| argument(&format!("-lclang{name}")));
-    llvm_config(&format!("--link-static --libs {LLVM_COMPONENTS}")).split_whitespace().for_each(argument);
-    ["-lz", "-lzstd", "-lstdc++", "-Wl,--end-group,-Bdynamic", "-lm", "-lc"].into_iter().for_each(argument);
+    let add = |name: &str, part: &str| {
+        required(libraries.join(format!("lib{name}.a")), &format!("the static libraries of {part}"));
+        argument(&format!("-l{name}"));
+    };
+    for option in llvm_config(&format!("--link-static --libs {LLVM_COMPONENTS}")).split_whitespace() {
+        add(option.trim_start_matches("-l"), if option.contains("Polly") { "Polly" } else { "LLVM" });
+    }
+    CLANG_LIBRARIES.split_whitespace().for_each(|name| add(&format!("clang{name}"), "clang"));
+    // The compiler reaches none of the other libraries that LLVM can be built with.
+    let wanted = llvm_config("--link-static --system-libs");
+    let is_wanted = |name: &&str| {
+        wanted.split([' ', '.', '/']).any(|word| [format!("-l{name}"), format!("lib{name}")].contains(&word.into()))
+    };
+    for name in ["z", "zstd"].into_iter().filter(is_wanted).chain(["stdc++"]) {
+        let file = format!("lib{name}.a");
+        if !libraries.join(&file).exists() && !toolchain::ask_clang(&format!("-print-file-name={file}")).is_absolute() {
+            toolchain::missing(&format!("{file} is missing: install the static form of lib{name}"));
+        }
+        argument(&format!("-l{name}"));
+    }
+    ["-Wl,--end-group,-Bdynamic", "-lm", "-lc"].into_iter().for_each(argument);
     let shim: String = shim_sources().map(|path| fs::read_to_string(path).expect("a source of the shim")).collect();
     for symbol in shim.lines().filter_map(|line| line.strip_prefix("WRAP(\"")?.split('"').next()) {
         argument(&format!("-Wl,--wrap={symbol}"));
@@ -69,11 +100,11 @@ fn link(libraries: &Path) {
     argument("-no-pie");
 }
 
-fn embed_headers(out: &Path, libraries: &Path) {
+fn embed_headers(out: &Path) {
     let root = fs::canonicalize("include").expect("the include folder exists");
     let mut table = String::from("&[");
     let mut add = |name: &Path, path: &Path| write!(table, "({name:?}, include_bytes!({path:?})),").expect("a string");
-    add(Path::new("opencl-c-base.h"), &libraries.join("clang/22/include/opencl-c-base.h"));
+    add(Path::new("opencl-c-base.h"), &toolchain::clang_headers().join("opencl-c-base.h"));
     for path in files_under(&root) {
         add(path.strip_prefix(&root).expect("a path below the root"), &path);
     }

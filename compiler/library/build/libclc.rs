@@ -7,15 +7,17 @@ use crate::sharding::base_name;
 use crate::tools::{Result, cached, run};
 
 /// This build of libclc uses only target-neutral intrinsics.
-pub const PATH: &str = "/usr/lib/clc/nvptx64--.bc";
+const FILE: &str = "nvptx64--.bc";
 
 /// Functions of floats and doubles, with perhaps an integer or a private pointer last.
 const SCALAR_FUNCTIONS: &str = "--rfunc=^_Z[0-9]+[a-z0-9_]+[fd](i|P[ifd])?$";
 
 pub fn scalar_maths(out: &Path) -> Result<String> {
-    let stamp = fs::metadata(PATH).map_err(|error| format!("{PATH}: {error}; install libclc-22"))?.modified()?;
+    let path = crate::toolchain::libclc(FILE).display().to_string();
+    println!("cargo::rerun-if-changed={path}");
+    let stamp = fs::metadata(&path)?.modified()?;
     let text = cached(&out.join("nvptx64.ll"), (stamp, SCALAR_FUNCTIONS), || {
-        run("llvm-extract-22", &["-S", "--recursive", SCALAR_FUNCTIONS, "--rglob=.", PATH], &[])
+        run("llvm-extract", &["-S", "--recursive", SCALAR_FUNCTIONS, "--rglob=.", &path], &[])
     })?;
     Ok(String::from_utf8(text)?.lines().map(|line| with_prefix(&retarget(line)) + "\n").collect())
 }

@@ -10,6 +10,8 @@ mod libclc;
 mod library;
 #[path = "../src/sharding.rs"]
 mod sharding;
+#[path = "../../toolchain.rs"]
+mod toolchain;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -30,7 +32,6 @@ const PASSES: &str = "-passes=always-inline,globaldce,\
 
 fn main() {
     println!("cargo::rerun-if-changed=source");
-    println!("cargo::rerun-if-changed={}", libclc::PATH);
     if let Err(error) = build() {
         eprintln!("{error}");
         std::process::exit(1);
@@ -39,19 +40,20 @@ fn main() {
 
 fn build() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
+    toolchain::forget_other_toolchains(&out);
+    let libclc = libclc::scalar_maths(&out)?;
     fs::write(out.join("contract.h"), contract::header())?;
     let mut files = fs::read_dir("source")?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     files.sort();
     files.retain(|file| file.extension().is_some_and(|extension| extension == "cl"));
 
     let texts = in_parallel(&files, |file| compile(file, &out))?;
-    let libclc = libclc::scalar_maths(&out)?;
     let ours: Vec<_> = texts.iter().map(|text| Module::parse(text)).collect();
     let library = Library::new(ours, Module::parse(&libclc))?;
 
     let shards = in_parallel(&Vec::from_iter(0..SHARD_COUNT), |&index| {
         let (text, path) = (library.shard(index), out.join(format!("{index}.bc")));
-        cached(&path, &text, || run("llvm-as-22", &["--preserve-bc-uselistorder=false"], text.as_bytes()))?;
+        cached(&path, &text, || run("llvm-as", &["--preserve-bc-uselistorder=false"], text.as_bytes()))?;
         Ok(format!("include_bytes!({path:?}),\n"))
     })?;
     fs::write(out.join("shards.rs"), format!("[{}]", shards.concat()))?;
@@ -62,11 +64,11 @@ fn compile(file: &Path, out: &Path) -> Result<String> {
     let name = file.file_name().ok_or("a source has no name")?;
     let inputs = (with_includes(file)?, contract::header(), CLANG_OPTIONS, PASSES);
     let text = cached(&out.join(name).with_extension("ll"), inputs, || {
-        let headers = String::from_utf8(run("clang-22", &["-print-file-name=include"], &[])?)?;
+        let headers = toolchain::clang_headers().display().to_string();
         let mut arguments: Vec<_> = CLANG_OPTIONS.split_whitespace().collect();
         arguments.extend(["-I", out.to_str().ok_or("the output folder has an odd name")?]);
-        arguments.extend(["-internal-isystem", headers.trim(), file.to_str().ok_or("a source has an odd name")?]);
-        run("opt-22", &["-S", PASSES], &run("clang-22", &arguments, &[])?)
+        arguments.extend(["-internal-isystem", &headers, file.to_str().ok_or("a source has an odd name")?]);
+        run("opt", &["-S", PASSES], &run("clang", &arguments, &[])?)
     })?;
     Ok(String::from_utf8(text)?)
 }

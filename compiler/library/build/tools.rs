@@ -11,7 +11,7 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + S
 
 /// What `tool` prints when it is fed `input`.
 pub fn run(tool: &str, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-    let mut command = Command::new(tool);
+    let mut command = Command::new(crate::toolchain::tool(tool));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(|error| format!("cannot run {tool}: {error}"))?;
     // These tools read all their input before they write, so the pipes cannot deadlock.

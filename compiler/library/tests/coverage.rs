@@ -1,5 +1,8 @@
 //! Every built-in that clang declares is defined, and the shards lack nothing that they call.
 
+#[path = "../../toolchain.rs"]
+mod toolchain;
+
 use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -9,7 +12,7 @@ use scoria_library::{DECLARATIONS, RARE_DECLARATIONS, SHARD_COUNT, base_name, de
 
 /// What `tool` prints when it is fed `input`, whether or not it then fails.
 fn output_of(tool: &str, arguments: &[&str], input: &[u8]) -> (String, String) {
-    let mut command = Command::new(tool);
+    let mut command = Command::new(toolchain::tool(tool));
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
@@ -30,12 +33,12 @@ fn clang(standard: &str, arguments: &str, source: &str) -> (String, String) {
     let offered = || capabilities.extensions().into_iter().chain(features()).map(|(name, _)| name);
     let enabled: String = offered().map(|name| format!(",+{name}")).collect();
     let defined: String = offered().map(|name| format!(" -D{name}=1")).collect();
-    let headers = output_of("clang-22", &["-print-file-name=include"], &[]).0;
+    let headers = toolchain::clang_headers().display().to_string();
     let options = format!(
         "-cc1 -triple spir64 -x cl -cl-std={standard} -cl-ext=-all{enabled}{defined} -internal-isystem {headers} \
          -finclude-default-header -w -ferror-limit 0 -fno-caret-diagnostics {arguments}"
     );
-    output_of("clang-22", &Vec::from_iter(options.split_whitespace()), source.as_bytes())
+    output_of("clang", &Vec::from_iter(options.split_whitespace()), source.as_bytes())
 }
 
 /// A line of source for each prototype in `opencl-c.h` and our declarations, which calls it.
@@ -121,7 +124,7 @@ fn shards_define_their_symbols_and_call_only_what_exists() {
     let all: BTreeSet<_> = symbols().collect();
     let mut found = 0;
     for index in 0..SHARD_COUNT {
-        let assembly = output_of("llvm-dis-22", &[], shard(index)).0;
+        let assembly = output_of("llvm-dis", &[], shard(index)).0;
         for name in names_after("define linkonce_odr", &assembly) {
             assert!(all.contains(name) && shard_of(name) == index, "{name} is in the wrong shard");
             found += 1;

@@ -1,5 +1,8 @@
 //! Translates modules made by clang and `spirv-as`, and has LLVM check the result. `conformance` runs such modules.
 
+#[path = "../../toolchain.rs"]
+mod toolchain;
+
 use std::collections::HashSet;
 use std::io::Write;
 use std::process::Command;
@@ -13,7 +16,7 @@ use scoria_spirv_reader::{Error, Specialisable, inspect, translate};
 const HEADER: &str = "OpCapability Kernel\nOpCapability Addresses\nOpMemoryModel Physical64 OpenCL\n";
 
 static BUILT_INS: LazyLock<Vec<u8>> = LazyLock::new(|| {
-    run("clang-22 -c --target=spirv64 -cl-std=CL3.0 -O1 -x cl -o -", include_str!("programs/built_ins.cl"))
+    run("clang -c --target=spirv64 -cl-std=CL3.0 -O1 -x cl -o -", include_str!("programs/built_ins.cl"))
 });
 
 /// What a tool writes, given a file with this text.
@@ -21,6 +24,7 @@ fn run(command: &str, text: &str) -> Vec<u8> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(text.as_bytes()).unwrap();
     let (tool, arguments) = command.split_once(' ').unwrap();
+    let tool = if tool.starts_with("spirv-") { tool.into() } else { toolchain::tool(tool) };
     let output = Command::new(tool).args(arguments.split(' ')).arg(file.path()).output().unwrap();
     assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
     output.stdout
@@ -32,7 +36,7 @@ fn assemble(text: &str) -> Vec<u8> {
 
 /// The module as LLVM prints it, once verified.
 fn verified(module: &[u8], constants: &[SpecConstant]) -> String {
-    String::from_utf8(run("opt-22 -S -passes=verify", &translate(module, constants).unwrap())).unwrap()
+    String::from_utf8(run("opt -S -passes=verify", &translate(module, constants).unwrap())).unwrap()
 }
 
 #[test]
