@@ -12,6 +12,8 @@ use scoria_conformance::{Result, Session, Target, bench, generate, run, soak, su
 enum Command {
     /// Run Scoria's own tests
     Test(suite::runner::Options),
+    /// Build and launch the kernel tests without checking their results, for a driver whose GPU is absent
+    Compile(suite::compile::Options),
     /// Measure the worst error of every maths function
     Maths(suite::builtins::accuracy::Options),
     /// Run a subset of Scoria's tests, the Khronos CTS, piglit and real programs
@@ -50,6 +52,8 @@ enum Command {
     #[command(hide = true)]
     TestWorker(Target),
     #[command(hide = true)]
+    CompileWorker(Target),
+    #[command(hide = true)]
     BenchWorker(Target),
     #[command(hide = true)]
     GenerateWorker(Target),
@@ -63,6 +67,8 @@ enum Command {
 fn run(command: Command) -> Result<bool> {
     match command {
         Command::Test(options) => suite::runner::run(&options),
+        Command::Compile(options) => suite::compile::run(&options),
+        Command::CompileWorker(target) => suite::compile::serve(&target).map(|()| true),
         Command::Maths(options) => suite::builtins::accuracy::run(&options),
         Command::Run { subset, options } => run::run(&subset, &options),
         Command::Apps(options) => run::run("apps", &options),

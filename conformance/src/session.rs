@@ -80,6 +80,15 @@ impl Session {
         require(self.has(need)?, need)
     }
 
+    /// Skips the test unless the device has groups of so many work-items.
+    pub fn require_group(&self, items: usize) -> Result {
+        require(self.largest_group()? >= items, &format!("groups of {items}"))
+    }
+
+    pub fn largest_group(&self) -> Result<usize> {
+        self.device.info(CL_DEVICE_MAX_WORK_GROUP_SIZE)
+    }
+
     /// Skips the test unless the device has shared virtual memory.
     pub fn require_svm(&self) -> Result {
         require(self.device.info::<u64>(CL_DEVICE_SVM_CAPABILITIES)? != 0, "SVM")

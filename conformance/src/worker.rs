@@ -3,8 +3,9 @@
 //! Requests go to its standard input and replies come on its standard output, one JSON value a line. Replies are
 //! marked, which keeps them apart from, and in order with, whatever the platform prints.
 
+use std::ffi::OsString;
 use std::io::Write;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
@@ -39,7 +40,13 @@ pub struct Worker(Process);
 impl Worker {
     /// Starts this program with one of its hidden sub-commands.
     pub fn start(subcommand: &str, target: &Target) -> Result<Self> {
-        let mut command = process::this_program()?;
+        Self::start_through(&[], subcommand, target)
+    }
+
+    /// The same through a command that ends in a copy of this program, unless it has no words.
+    pub fn start_through(words: &[OsString], subcommand: &str, target: &Target) -> Result<Self> {
+        let mut command = words.first().map_or_else(process::this_program, |program| Ok(Command::new(program)))?;
+        command.args(words.iter().skip(1));
         command.arg(subcommand).args(target.arguments());
         // Scoria then ends the worker, and so fails the test, if it misuses a lock. That takes time from a benchmark.
         if subcommand != "bench-worker" {
@@ -48,7 +55,7 @@ impl Worker {
         Self::spawn(command)
     }
 
-    pub fn spawn(command: std::process::Command) -> Result<Self> {
+    pub fn spawn(command: Command) -> Result<Self> {
         Ok(Self(Process::spawn(command)?))
     }
 

@@ -2,6 +2,7 @@
 
 mod api;
 pub mod builtins;
+pub mod compile;
 mod fusion;
 mod inner;
 mod jobs;

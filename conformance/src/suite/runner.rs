@@ -48,13 +48,22 @@ pub fn run(options: &Options) -> Result<bool> {
 
 /// Sends each name to a worker, which replies with an [`Outcome`], and prints the failures and the totals.
 pub fn run_in_workers(subcommand: &str, names: Vec<String>, running: &Running) -> Result<bool> {
+    run_in(&|| Worker::start(subcommand, &running.target), names, running)
+}
+
+/// The same with workers that `start_worker` gives.
+pub fn run_in(
+    start_worker: &(dyn Fn() -> Result<Worker> + Sync),
+    names: Vec<String>,
+    running: &Running,
+) -> Result<bool> {
     let limit = Duration::from_secs(running.timeout);
     let work = |names: &mut dyn Iterator<Item = String>, send: &dyn Fn(Report)| {
         let mut idle = None;
         for name in names {
             let start = Instant::now();
             let outcome = (|| {
-                let mut worker = idle.take().map_or_else(|| Worker::start(subcommand, &running.target), Ok)?;
+                let mut worker = idle.take().map_or_else(start_worker, Ok)?;
                 let outcome = worker.ask(&name, limit)?;
                 // A failed test may leave the queue blocked or the device lost, so the next gets a new worker.
                 if !matches!(outcome, Outcome::Failed(_)) {

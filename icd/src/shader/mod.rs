@@ -1,7 +1,5 @@
 //! Compiled code on a device, and the driver's side of the launch ABI.
 
-#[cfg(test)]
-mod amd_tests;
 pub mod grid;
 pub mod own_kernels;
 pub mod pipelines;

@@ -22,7 +22,7 @@ use crate::{Error, Result, Session, fail};
 
 pub struct Case {
     pub options: String,
-    needs: Vec<String>,
+    pub needs: Vec<String>,
     pub range: Range,
     pub launches: usize,
     pub arguments: Vec<Argument>,
@@ -74,7 +74,13 @@ impl Case {
 
     /// Skips the test unless the device has all that it needs.
     pub fn require_needs(&self, s: &Session) -> Result {
-        self.needs.iter().try_for_each(|need| s.require(need))
+        self.needs.iter().try_for_each(|need| s.require(need))?;
+        self.require_room(s)
+    }
+
+    /// Skips the test unless the device has groups of its size.
+    pub fn require_room(&self, s: &Session) -> Result {
+        s.require_group(self.range.local.map_or(1, |sides| sides[..self.range.dimensions as usize].iter().product()))
     }
 
     fn apply(&mut self, word: &str, rest: String) -> Result {

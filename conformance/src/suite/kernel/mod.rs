@@ -15,7 +15,7 @@ use crate::cl::{Bytes, Code, Kernel, Local, Mem, Null};
 use crate::{Error, Result, Session, compare, ensure, fail};
 
 /// Each test's name and source.
-const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+pub const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
 /// Follows every buffer, to catch stores past its end.
 const GUARD: [u8; 64] = [0xA5; 64];
@@ -64,7 +64,7 @@ pub fn check(s: &Session, case: &Case, kernel: &Kernel) -> Result {
 }
 
 /// Returns each argument's buffer, if it is one.
-fn set_arguments(s: &Session, case: &Case, kernel: &Kernel) -> Result<Vec<Option<Mem>>> {
+pub fn set_arguments(s: &Session, case: &Case, kernel: &Kernel) -> Result<Vec<Option<Mem>>> {
     let set = |(index, argument): (u32, &Argument)| {
         match argument {
             Argument::Buffer { initial, .. } => {
