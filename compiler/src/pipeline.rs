@@ -70,6 +70,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     lower::split_rotations,
     lower::lower_integers,
     lower::merge_routines,
+    lower::dissolve_sub_groups,
     lower::lower_generic,
     lower::expand_atomics,
     place::find_effects,

@@ -21,6 +21,10 @@ pub struct Driver {
     serves: Serves,
     /// Why Scoria leaves the driver's devices out, if it does.
     pub refusal: Option<&'static str>,
+    /// `CL_DEVICE_VENDOR`, where the driver gives its own id as the vendor's.
+    pub vendor: Option<&'static str>,
+    /// The compute units of the devices that have each word in their names.
+    models: &'static [(&'static [&'static str], u32)],
     pub quirks: Quirks,
     pub limits: ShaderLimits,
     pub tuning: Tuning,
@@ -74,9 +78,13 @@ impl Driver {
     /// A CPU's driver with a GPU's tuning, for tests. What would only make those slow stays as it is.
     pub fn tuned_as_gpu(self) -> Self {
         let Tuning { compiler, poll_time, private_bytes_per_dispatch, .. } = self.tuning;
-        // Its device addresses are in use on the host, so they cannot also lead to a host copy.
-        let quirks = self.quirks.difference(Quirks::SHARED_ADDRESSES);
-        Self { quirks, tuning: Tuning { compiler, poll_time, private_bytes_per_dispatch, ..table::GPU_TUNING }, ..self }
+        Self { tuning: Tuning { compiler, poll_time, private_bytes_per_dispatch, ..table::GPU_TUNING }, ..self }
+    }
+
+    /// The compute units of a device, if its name tells.
+    pub fn compute_units_of(&self, device_name: &str) -> Option<u32> {
+        let is_named = |model: &&str| device_name.split_whitespace().any(|word| word == *model);
+        self.models.iter().find(|(models, _)| models.iter().any(is_named)).map(|&(_, units)| units)
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -112,11 +120,19 @@ mod tests {
             (13, "Mesa 26.1.6 (LLVM 22.1.0)", Kind::Cpu, "lavapipe-26"),
             (13, "Mesa 27.0.0-devel", Kind::Cpu, "lavapipe-26"),
             (22, "Mesa 26.1.6", Kind::Cpu, "other-cpu"),
+            (18, "Mesa 26.2.6", Kind::Integrated, "turnip"),
             (3, "Mesa 25.0.7", Kind::Discrete, "other-gpu"),
         ];
         for (id, info, kind, name) in devices {
             assert_eq!(Driver::find(id, info, kind).name, name, "{id}, {info}");
         }
+    }
+
+    #[test]
+    fn knows_compute_units_by_name() {
+        let turnip = Driver::named("turnip").unwrap();
+        let names = ["Turnip Adreno (TM) 630", "Adreno X1-85", "Turnip Adreno (TM) 6300"];
+        assert_eq!(names.map(|name| turnip.compute_units_of(name)), [Some(2), Some(6), None]);
     }
 
     #[test]

@@ -11,13 +11,14 @@ pub const PROFILES: &[(&str, &str)] = &[
     ),
     (
         "mali-g52",
-        "shaderFloat16, shaderFloat64, shaderBufferInt64Atomics, shaderSharedInt64Atomics, sparseBinding,
+        "apiVersion=1.0, timestamps, cachedCoherentMemory, shaderFloat16, shaderFloat64,
+         shaderBufferInt64Atomics, shaderSharedInt64Atomics, sparseBinding,
          VK_EXT_external_memory_host, VK_EXT_shader_atomic_float, VK_KHR_shader_maximal_reconvergence,
          maxComputeWorkGroupInvocations=256, maxComputeSharedMemorySize=32768, maxComputeWorkGroupCount=65535",
     ),
     (
         "pi-5",
-        "shaderInt64, shaderFloat64, shaderStorageImageWriteWithoutFormat, sparseBinding,
+        "cachedCoherentMemory, shaderInt64, shaderFloat64, shaderStorageImageWriteWithoutFormat, sparseBinding,
          VK_EXT_external_memory_host, VK_EXT_shader_atomic_float, VK_KHR_push_descriptor,
          maxComputeWorkGroupInvocations=256, maxComputeSharedMemorySize=32768, maxComputeWorkGroupCount=65535",
     ),

@@ -51,6 +51,9 @@ bitflags::bitflags! {
         /// While a second queue for kernels is open and idle, each submission to the first may start to take 35 µs
         /// longer, and go on so. So the idle one gets an empty batch now and then.
         const SLOWS_BESIDE_IDLE_QUEUE = 1 << 25;
+        /// Imported memory is pinned for writing at each submission, and if it is read-only the device is lost. So each
+        /// range is tested before it is imported.
+        const PINS_IMPORTS_LATE = 1 << 30;
 
         // What Scoria relies on, though Vulkan does not promise it.
 
@@ -79,6 +82,12 @@ bitflags::bitflags! {
         const ROUNDS_TO_EVEN_UNASKED = 1 << 54;
         /// Conversions to and from `half` keep its denormals without a mode.
         const CONVERTS_FP16_DENORMALS = 1 << 55;
+        /// A word that a batch writes after its barrier to the host proves its other writes visible, as a semaphore does.
+        const HOST_MAY_POLL_MEMORY = 1 << 48;
+        /// On an integrated GPU, cached host memory serves kernels about as well as what is called device-local.
+        const HOST_MEMORY_IS_LOCAL = 1 << 49;
+        /// Device addresses that are marked for capture are possible host addresses, though others are not.
+        const CAPTURED_ADDRESSES_ARE_LOW = 1 << 50;
 
         // What programs expect of a device that has the vendor's id.
 

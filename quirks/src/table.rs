@@ -20,8 +20,21 @@ macro_rules! quirks {
 }
 
 /// A device has the first row that serves it.
-pub const DRIVERS: &[Driver] =
-    &[NVIDIA, NVIDIA_INTEGRATED, TURNIP, LAVAPIPE_26, LAVAPIPE_25, OLD_LAVAPIPE, OTHER_CPU, OTHER_GPU];
+pub const DRIVERS: &[Driver] = &[
+    NVIDIA,
+    NVIDIA_INTEGRATED,
+    ANV,
+    NVK,
+    TURNIP,
+    HONEYKRISP,
+    PANVK,
+    V3DV,
+    LAVAPIPE_26,
+    LAVAPIPE_25,
+    OLD_LAVAPIPE,
+    OTHER_CPU,
+    OTHER_GPU,
+];
 
 /// What `scoria-cc` compiles for when it is not told.
 pub const OFFLINE_DRIVER: Driver = NVIDIA;
@@ -30,7 +43,7 @@ pub(crate) const VENDORS: &[Vendor] = &[
     Vendor {
         id: 0x1002,
         name: "Advanced Micro Devices, Inc.",
-        quirks: quirks![ACCURATE_EXP2, FLUSHES_UNLESS_ASKED, AMD_ATTRIBUTE_QUERIES],
+        quirks: quirks![ACCURATE_EXP2, FLUSHES_UNLESS_ASKED, HOST_MEMORY_IS_LOCAL, AMD_ATTRIBUTE_QUERIES],
     },
     Vendor { id: 0x1010, name: "Imagination Technologies", quirks: quirks![] },
     Vendor {
@@ -39,6 +52,7 @@ pub(crate) const VENDORS: &[Vendor] = &[
         quirks: quirks![ACCURATE_EXP2, FLUSHES_UNLESS_ASKED, NV_ATTRIBUTE_QUERIES],
     },
     Vendor { id: 0x13b5, name: "ARM", quirks: quirks![] },
+    Vendor { id: 0x14e4, name: "Broadcom", quirks: quirks![] },
     Vendor { id: 0x5143, name: "Qualcomm", quirks: quirks![] },
     Vendor { id: 0x8086, name: "Intel(R) Corporation", quirks: quirks![] },
     Vendor { id: 0x1_0005, name: "Mesa", quirks: quirks![] },
@@ -46,8 +60,13 @@ pub(crate) const VENDORS: &[Vendor] = &[
 
 /// Values of `VkDriverId`.
 const NVIDIA_PROPRIETARY: i32 = 4;
+const INTEL_MESA: i32 = 6;
 const MESA_LLVMPIPE: i32 = 13;
 const MESA_TURNIP: i32 = 18;
+const MESA_V3DV: i32 = 19;
+const MESA_PANVK: i32 = 20;
+const MESA_NVK: i32 = 24;
+const MESA_HONEYKRISP: i32 = 26;
 
 /// As seen in version 580.
 ///
@@ -72,6 +91,7 @@ const NVIDIA: Driver = Driver {
         SHARED_ADDRESSES,
         ALLOCATES_WHOLE_HEAP,
         HOST_NEEDS_NO_BARRIER,
+        HOST_MAY_POLL_MEMORY,
         ROUNDS_TO_EVEN_UNASKED,
         CONVERTS_FP16_DENORMALS,
     ],
@@ -82,16 +102,70 @@ const NVIDIA: Driver = Driver {
 const NVIDIA_INTEGRATED: Driver = Driver {
     name: "nvidia-integrated",
     serves: Serves::Driver { id: NVIDIA_PROPRIETARY, since: 0 },
-    quirks: NVIDIA.quirks.difference(quirks![HOST_NEEDS_NO_BARRIER, ALLOCATES_WHOLE_HEAP]),
+    quirks: NVIDIA.quirks.difference(quirks![HOST_NEEDS_NO_BARRIER, HOST_MAY_POLL_MEMORY, ALLOCATES_WHOLE_HEAP]),
     ..NVIDIA
 };
 
-/// Adreno. It ends the process when a kernel with a barrier nests over 32 deep and has a large group. It adds a level
-/// for each return, and a few of its own.
+/// The rows from here to V3DV are of Mesa 26, as seen without the GPUs: see `docs/gpus.md`. RADV needs none. Its addresses
+/// are all in the upper half, captured or not, so it has no shared virtual memory.
+///
+/// A thread has as many registers for 32 work-items as for 16, so a kernel with sub-groups of 32 spills far more.
+const ANV: Driver = Driver {
+    name: "anv",
+    serves: Serves::Driver { id: INTEL_MESA, since: 0 },
+    quirks: quirks![PINS_IMPORTS_LATE, CAPTURED_ADDRESSES_ARE_LOW],
+    tuning: Tuning { widest_usual_sub_group: 16, ..GPU_TUNING },
+    ..OTHER_GPU
+};
+
+const NVK: Driver = Driver {
+    name: "nvk",
+    serves: Serves::Driver { id: MESA_NVK, since: 0 },
+    quirks: quirks![SHARED_ADDRESSES],
+    ..OTHER_GPU
+};
+
 const TURNIP: Driver = Driver {
     name: "turnip",
     serves: Serves::Driver { id: MESA_TURNIP, since: 0 },
+    models: &[
+        (&["605", "608", "610", "612", "615", "616", "618", "619", "620", "702", "7c"], 1),
+        (&["630", "640", "643"], 2),
+        (&["650", "660", "735", "X1-45"], 3),
+        (&["680", "725", "730"], 4),
+        (&["740", "750", "830", "X1-85"], 6),
+    ],
+    quirks: quirks![SHARED_ADDRESSES],
+    // It ends the process when a kernel with a barrier nests over 32 deep and has a large group. It adds a level for each
+    // return, and a few of its own.
     limits: ShaderLimits { nesting_with_barrier: 24, returns: 4, ..OTHER_GPU.limits },
+    // Sub-groups of 128 have half the registers.
+    tuning: Tuning { widest_usual_sub_group: 64, assumed_compute_units: 4, ..GPU_TUNING },
+    ..OTHER_GPU
+};
+
+const HONEYKRISP: Driver = Driver {
+    name: "honeykrisp",
+    serves: Serves::Driver { id: MESA_HONEYKRISP, since: 0 },
+    vendor: Some("Apple"),
+    quirks: quirks![SHARED_ADDRESSES],
+    ..OTHER_GPU
+};
+
+const PANVK: Driver = Driver {
+    name: "panvk",
+    serves: Serves::Driver { id: MESA_PANVK, since: 0 },
+    quirks: quirks![SHARED_ADDRESSES],
+    tuning: Tuning { assumed_compute_units: 2, ..GPU_TUNING },
+    ..OTHER_GPU
+};
+
+const V3DV: Driver = Driver {
+    name: "v3dv",
+    serves: Serves::Driver { id: MESA_V3DV, since: 0 },
+    quirks: quirks![SHARED_ADDRESSES],
+    // It has one core.
+    tuning: Tuning { assumed_compute_units: 1, ..GPU_TUNING },
     ..OTHER_GPU
 };
 
@@ -109,6 +183,7 @@ const LAVAPIPE: Quirks = LAVAPIPE_FAULTS.union(quirks![
     HIDES_FAILED_ALLOCATIONS,
     KEEPS_FP32_DENORMALS,
     SHARED_ADDRESSES,
+    HOST_MAY_POLL_MEMORY,
     CONVERTS_FP16_DENORMALS
 ]);
 
@@ -141,17 +216,19 @@ const OLD_LAVAPIPE: Driver = Driver {
 const OTHER_CPU: Driver = Driver {
     name: "other-cpu",
     serves: Serves::AnyCpu,
-    refusal: None,
     quirks: LAVAPIPE_FAULTS.union(quirks![DROPS_ADDED_ZERO, SPECULATES_UNIFORM_LOADS]),
     // Lavapipe crashes or goes wrong past 80 nested constructs, and adds one for each return.
     limits: ShaderLimits { nesting: 64, nesting_with_barrier: 64, returns: 8, ..OTHER_GPU.limits },
     tuning: CPU_TUNING,
+    ..OTHER_GPU
 };
 
 const OTHER_GPU: Driver = Driver {
     name: "other-gpu",
     serves: Serves::Any,
     refusal: None,
+    vendor: None,
+    models: &[],
     quirks: quirks![],
     limits: ShaderLimits {
         // SPIR-V allows 1,023, and a few are added on the way.
@@ -184,6 +261,7 @@ pub(crate) const GPU_TUNING: Tuning = Tuning {
     copies_with_kernels: true,
     // A pool keeps a block of this size when it is freed, so the next launch need not wait for Vulkan.
     private_bytes_per_dispatch: 960 << 20,
+    widest_usual_sub_group: u32::MAX,
     // A small GPU's count.
     assumed_compute_units: 8,
 };

@@ -22,7 +22,9 @@ pub struct Tuning {
     pub copies_with_kernels: bool,
     /// The device memory that one dispatch may take for private arrays.
     pub private_bytes_per_dispatch: u64,
-    /// For a GPU whose driver has no extension that tells.
+    /// Where sub-groups can be narrower than the driver's choice, they are no wider than this unless a kernel asks.
+    pub widest_usual_sub_group: u32,
+    /// For a GPU of which neither Vulkan nor the system tells.
     pub assumed_compute_units: u32,
 }
 

@@ -33,13 +33,17 @@ const TELLING_WORDS: &[&str] = &[
     "kind::cpu",
 ];
 
-/// Names in the APIs, which any device may have, and that of a test.
-const OTHER_NAMES: [&str; 5] = ["cl_intel_", "-cl-intel-", "intel_reqd_", "_intel", "mod amd_tests"];
+/// Names in the APIs, which any device may have.
+const OTHER_NAMES: [&str; 4] = ["cl_intel_", "-cl-intel-", "intel_reqd_", "_intel"];
 
 /// The files that may use some of those words.
 const ALLOWED: &[(&str, &[&str])] = &[
     // It finds a device's rows, and asks vendors' extensions for its compute units.
     ("vulkan-backend/src/adapter.rs", TELLING_WORDS),
+    // It copies the driver's identity from one structure to another.
+    ("vulkan-backend/src/older.rs", &["driver_id", "driver_info"]),
+    // It asks each of Linux's drivers in its own way.
+    ("vulkan-backend/src/system.rs", &["amd"]),
     // It logs the row's name.
     ("vulkan-backend/src/device.rs", &["driver.name"]),
     // These answer the vendors' own queries, which quirks turn on.

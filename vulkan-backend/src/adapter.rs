@@ -1,14 +1,14 @@
 //! What a physical device is and can do, learnt without opening it.
 
-use std::ffi::CStr;
+use std::sync::OnceLock;
 
-use ash::vk::{self, MemoryPropertyFlags as Memory};
-use ash::{amd, arm, ext, nv};
+use ash::{amd, arm, ext, nv, vk};
 pub use scoria_quirks::Kind;
 use scoria_quirks::{Driver, Quirks, Vendor};
 
-use crate::physical::{MAPPABLE, Physical};
-use crate::{Chip, Features, Limits, Rejected, hiding, requirements};
+use crate::memory_types::MemoryTypes;
+use crate::physical::{Physical, text};
+use crate::{Chip, Features, Limits, Speeds, formats, hiding, requirements, system};
 
 /// A usable Vulkan device.
 pub struct Adapter {
@@ -39,28 +39,15 @@ pub struct Adapter {
     pub(crate) family: u32,
     /// The family of the copy engine, if that has queues of its own.
     pub(crate) copy_family: Option<u32>,
-    pub(crate) device_memory: u32,
-    /// Unmappable device memory, for when `device_memory` runs out. A mappable type may cover only part of its heap.
-    pub(crate) overflow_memory: Option<u32>,
-    pub(crate) host_memory: u32,
-}
-
-/// What shaders can do with a format.
-#[derive(Clone, Copy, Debug)]
-pub struct FormatUses {
-    pub read: bool,
-    pub filter: bool,
-    pub write: bool,
+    pub(crate) memory_types: MemoryTypes,
+    speeds: OnceLock<Speeds>,
 }
 
 impl Adapter {
-    pub(crate) fn examine(mut physical: Physical) -> Result<Self, Rejected> {
+    /// Fails with the reason why the device cannot serve.
+    pub(crate) fn examine(mut physical: Physical) -> Result<Self, String> {
         let name = text(physical.core.device_name_as_c_str().ok());
-        let reject = |reason: String| Rejected { name: name.clone(), reason };
-        if physical.core.api_version < vk::API_VERSION_1_2 {
-            return Err(reject("its driver is older than Vulkan 1.2".into()));
-        }
-        hiding::apply(&mut physical).map_err(|word| reject(format!("SCORIA_HIDE cannot hide '{word}'")))?;
+        hiding::apply(&mut physical).map_err(|word| format!("SCORIA_HIDE cannot hide '{word}'"))?;
         let (ids, about) = (physical.v11, physical.v12);
         let version = text(about.driver_info_as_c_str().ok());
         let mut kind = match physical.core.device_type {
@@ -73,26 +60,32 @@ impl Adapter {
             (kind, driver) = (Kind::Discrete, Box::leak(Box::new(driver.tuned_as_gpu())));
         }
         if let Some(refusal) = driver.refusal {
-            return Err(reject(format!("{refusal}, and this is {version}")));
+            return Err(format!("{refusal}, and this is {version}"));
         }
         let vendor = Vendor::find(physical.core.vendor_id);
-        let quirks = with_users_changes(driver.quirks | vendor.quirks);
-        let missing = requirements::missing(&physical);
-        if !missing.is_empty() {
-            return Err(reject(format!("it lacks {}", missing.join(", "))));
+        let mut quirks = with_users_changes(driver.quirks | vendor.quirks);
+        if !formats::filters_well(&physical) {
+            quirks |= Quirks::FILTERS_IMPRECISELY;
         }
-        let family =
-            compute_family(&physical).ok_or_else(|| reject("it has no compute queue with timestamps".into()))?;
-        // Vulkan guarantees both. Only a stand-in that compiles pipelines and runs nothing has no memory.
-        let (local_memory, device_memory, host_memory) = memory_types(&physical).unwrap_or_default();
+        // Merely enabling it may constrain allocation.
+        if !quirks.contains(Quirks::CAPTURED_ADDRESSES_ARE_LOW) {
+            physical.offer.v12.buffer_device_address_capture_replay = vk::FALSE;
+        }
+        requirements::check(&physical)?;
+        let family = compute_family(&physical).ok_or("it has no compute queue")?;
+        let memory_types = MemoryTypes::of(&physical, kind, quirks).ok_or("it has no memory")?;
+        // A CPU's device addresses are in use on the host, so they cannot also lead to a host copy.
+        if physical.core.device_type == vk::PhysicalDeviceType::CPU && !memory_types.is_unified {
+            quirks -= Quirks::SHARED_ADDRESSES;
+        }
+        let features = Features::of(&physical, quirks, family);
         let pci = physical.properties_of::<vk::PhysicalDevicePCIBusInfoPropertiesEXT>(ext::pci_bus_info::NAME);
-        let unified_memory =
-            kind != Kind::Discrete && physical.memory_flags(device_memory).contains(MAPPABLE | Memory::HOST_CACHED);
+        let compute_units = compute_units(&physical, kind).or_else(|| driver.compute_units_of(&name));
         Ok(Self {
             name,
             kind,
             vendor_id: physical.core.vendor_id,
-            vendor_name: vendor.name,
+            vendor_name: driver.vendor.unwrap_or(vendor.name),
             device_id: physical.core.device_id,
             chip: Chip::of(&physical, quirks),
             driver,
@@ -102,16 +95,15 @@ impl Adapter {
             driver_uuid: ids.driver_uuid,
             pipeline_cache_uuid: physical.core.pipeline_cache_uuid,
             pci_address: pci.map(|pci| [pci.pci_domain, pci.pci_bus, pci.pci_device, pci.pci_function]),
-            compute_units: compute_units(&physical, kind).unwrap_or(driver.tuning.assumed_compute_units),
-            unified_memory,
-            features: Features::of(&physical, quirks),
-            limits: Limits::of(&physical, quirks, device_memory),
+            compute_units: compute_units.unwrap_or(driver.tuning.assumed_compute_units),
+            unified_memory: memory_types.is_unified,
+            features,
+            limits: Limits::of(&physical, &features, driver, quirks, &memory_types),
             copy_family: copy_family(&physical),
             physical,
             family,
-            device_memory,
-            overflow_memory: (local_memory != device_memory && !unified_memory).then_some(local_memory),
-            host_memory,
+            memory_types,
+            speeds: OnceLock::new(),
         })
     }
 
@@ -122,32 +114,17 @@ impl Adapter {
 
     /// How much more of the device's memory this process can expect to get now.
     pub fn free_memory_bytes(&self) -> u64 {
-        self.physical.heap_room(self.device_memory)
+        self.memory_types.of_buffers(&self.physical).map(|index| self.physical.heap_room(index)).sum()
+    }
+
+    /// The system is asked at the first call.
+    pub fn speeds(&self) -> Speeds {
+        *self.speeds.get_or_init(|| Speeds::of(&self.physical))
     }
 
     /// The queue families that an open device uses.
     pub(crate) fn families(&self) -> Vec<u32> {
         std::iter::once(self.family).chain(self.copy_family).collect()
-    }
-
-    /// What an [`crate::Image`] of this format allows.
-    pub fn image_uses(&self, format: vk::Format) -> FormatUses {
-        let features = self.physical.format(format).optimal_tiling_features;
-        FormatUses {
-            read: features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE),
-            filter: features.contains(vk::FormatFeatureFlags::SAMPLED_IMAGE_FILTER_LINEAR),
-            write: features.contains(vk::FormatFeatureFlags::STORAGE_IMAGE),
-        }
-    }
-
-    /// What a [`crate::TexelView`] of this format allows.
-    pub fn texel_buffer_uses(&self, format: vk::Format) -> FormatUses {
-        let features = self.physical.format(format).buffer_features;
-        FormatUses {
-            read: features.contains(vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER),
-            filter: false,
-            write: features.contains(vk::FormatFeatureFlags::STORAGE_TEXEL_BUFFER),
-        }
     }
 }
 
@@ -163,34 +140,20 @@ fn with_users_changes(quirks: Quirks) -> Quirks {
     }
 }
 
-fn text(name: Option<&CStr>) -> String {
-    name.unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// A family without graphics is preferred. It can be 10 to 15% faster.
+/// A family with timestamps is preferred, and then one without graphics, which can be 10 to 15% faster.
 fn compute_family(physical: &Physical) -> Option<u32> {
     (0..)
         .zip(&physical.families)
-        .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE) && family.timestamp_valid_bits > 0)
-        .min_by_key(|(_, family)| family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+        .filter(|(_, family)| family.queue_flags.contains(vk::QueueFlags::COMPUTE))
+        .min_by_key(|(_, family)| {
+            (family.timestamp_valid_bits == 0, family.queue_flags.contains(vk::QueueFlags::GRAPHICS))
+        })
         .map(|(index, _)| index)
 }
 
 fn copy_family(physical: &Physical) -> Option<u32> {
     let only_copies = |flags: vk::QueueFlags| flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER;
     physical.families.iter().position(|family| only_copies(family.queue_flags)).map(|index| index as u32)
-}
-
-/// The types for plain device memory, for device memory that is mappable if its whole heap is, and for host memory.
-fn memory_types(physical: &Physical) -> Option<(u32, u32, u32)> {
-    let find = |flags| physical.memory_type(u32::MAX, flags);
-    let local = find(Memory::DEVICE_LOCAL)?;
-    let mappable = [MAPPABLE | Memory::HOST_CACHED, MAPPABLE]
-        .into_iter()
-        .filter_map(|flags| find(flags | Memory::DEVICE_LOCAL))
-        .find(|&index| physical.heap_size(index) == physical.heap_size(local));
-    let host = find(MAPPABLE | Memory::HOST_CACHED).or_else(|| find(MAPPABLE))?;
-    Some((local, mappable.unwrap_or(local), host))
 }
 
 /// Vulkan has no general query for this.
@@ -208,7 +171,7 @@ fn compute_units(physical: &Physical, kind: Kind) -> Option<u32> {
     {
         return Some(cores.active_compute_unit_count);
     }
-    let cores: vk::PhysicalDeviceShaderCoreBuiltinsPropertiesARM =
-        physical.properties_of(arm::shader_core_builtins::NAME)?;
-    Some(cores.shader_core_count)
+    let cores: Option<vk::PhysicalDeviceShaderCoreBuiltinsPropertiesARM> =
+        physical.properties_of(arm::shader_core_builtins::NAME);
+    cores.map(|cores| cores.shader_core_count).or_else(|| system::compute_units(physical))
 }

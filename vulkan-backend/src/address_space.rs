@@ -43,6 +43,10 @@ pub(crate) fn is_scarce() -> bool {
 fn bytes_in_use() -> Option<u64> {
     let sizes = std::fs::read_to_string("/proc/self/statm").ok()?;
     let pages: u64 = sizes.split(' ').next()?.parse().ok()?;
+    Some(pages * page_bytes())
+}
+
+pub(crate) fn page_bytes() -> u64 {
     // SAFETY: `sysconf` has no preconditions.
-    Some(pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64)
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as u64 }
 }

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use crate::block::Block;
+use crate::block::{Block, Purpose};
 use crate::{Device, Error, Result};
 
 const FIRST_PLUG: u64 = 64 << 20;
@@ -29,14 +29,14 @@ trait Space {
 
 struct DeviceSpace {
     device: &'static Device,
-    is_dedicated: bool,
+    purpose: Purpose,
 }
 
 impl Space for DeviceSpace {
     type Block = Block;
 
     fn allocate(&self, size: u64) -> Result<Block> {
-        Block::on_device(self.device, size, self.is_dedicated)
+        Block::on_device(self.device, size, self.purpose)
     }
 
     fn reserve(&self, size: u64) -> Result<Block> {
@@ -55,8 +55,10 @@ impl Space for DeviceSpace {
 /// A block of device memory whose addresses are valid on the host too.
 pub(crate) fn shared_block(device: &'static Device, size: u64) -> Result<Block> {
     let limits = &device.adapter.limits;
+    let is_captured = device.adapter.physical.offer.v12.buffer_device_address_capture_replay == ash::vk::TRUE;
     let search = |is_dedicated| {
-        search(&DeviceSpace { device, is_dedicated }, size, limits.allocation_bytes, limits.memory_bytes / 2)
+        let purpose = Purpose { is_dedicated, is_captured };
+        search(&DeviceSpace { device, purpose }, size, limits.allocation_bytes, limits.memory_bytes / 2)
     };
     // A driver may take the addresses of the two kinds from different places.
     search(true).or_else(|_| search(false))

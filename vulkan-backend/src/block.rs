@@ -3,10 +3,11 @@
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-use ash::vk;
+use ash::vk::{self, MemoryPropertyFlags as Memory};
 use scoria_quirks::Quirks;
 
-use crate::address_space::{RESERVE, has_room};
+use crate::address_space::{RESERVE, has_room, page_bytes};
+use crate::host_cache::HostCache;
 use crate::physical::MAPPABLE;
 use crate::{Access, Device, Error, Result};
 
@@ -46,6 +47,21 @@ pub(crate) struct Block {
     /// The host address, once known; 0 if there is none.
     host: OnceLock<usize>,
     twin: Option<Twin>,
+    /// Only where the host's cache is not coherent.
+    pub cache: Option<HostCache>,
+}
+
+/// How a block of device memory is to be allocated.
+#[derive(Clone, Copy)]
+pub(crate) struct Purpose {
+    /// Memory that is dedicated to the block's buffer can double the speed of scattered accesses.
+    pub is_dedicated: bool,
+    /// See [`Quirks::CAPTURED_ADDRESSES_ARE_LOW`].
+    pub is_captured: bool,
+}
+
+impl Purpose {
+    pub const DEDICATED: Self = Self { is_dedicated: true, is_captured: false };
 }
 
 /// Host memory whose addresses equal a block's device addresses.
@@ -58,7 +74,7 @@ struct Twin {
 impl Block {
     fn empty(device: &'static Device, size: u64) -> Self {
         let region = Region { size, ..Region::default() };
-        Self { device, memory: vk::DeviceMemory::null(), region, host: OnceLock::new(), twin: None }
+        Self { device, memory: vk::DeviceMemory::null(), region, host: OnceLock::new(), twin: None, cache: None }
     }
 
     pub fn for_images(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
@@ -71,13 +87,21 @@ impl Block {
     }
 
     pub fn on_host(device: &'static Device, size: u64) -> Result<Self> {
-        Self::allocate(device, device.adapter.host_memory, size, true)
+        Self::allocate(device, device.adapter.memory_types.host, size, Purpose::DEDICATED)
     }
 
-    /// Memory that is dedicated to the block's buffer can double the speed of scattered accesses.
-    pub fn on_device(device: &'static Device, size: u64, is_dedicated: bool) -> Result<Self> {
-        let allocate = |memory_type| Self::allocate(device, memory_type, size, is_dedicated);
-        match (allocate(device.adapter.device_memory), device.adapter.overflow_memory) {
+    /// The host reads it quickly, but sees what the device has written only after [`HostCache::invalidate`].
+    pub fn incoherent(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
+        let mut block = Self::allocate(device, memory_type, size, Purpose::DEDICATED)?;
+        let mapping = block.map().ok_or(Error::OutOfHostMemory)?;
+        block.cache = Some(HostCache::new(device, block.memory, mapping, size));
+        Ok(block)
+    }
+
+    pub fn on_device(device: &'static Device, size: u64, purpose: Purpose) -> Result<Self> {
+        let allocate = |memory_type| Self::allocate(device, memory_type, size, purpose);
+        let types = &device.adapter.memory_types;
+        match (allocate(types.device), types.overflow) {
             (Err(Error::OutOfDeviceMemory), Some(overflow)) => allocate(overflow),
             (result, _) => result,
         }
@@ -96,16 +120,23 @@ impl Block {
         Ok(block)
     }
 
-    fn allocate(device: &'static Device, memory_type: u32, size: u64, is_dedicated: bool) -> Result<Self> {
-        let mut block = Self::empty(device, size);
-        let needs = block.create_buffer(vk::BufferCreateInfo::default())?;
-        if needs.memory_type_bits >> memory_type & 1 == 0 {
-            return Err(Error::OutOfDeviceMemory);
+    fn allocate(device: &'static Device, wanted: u32, size: u64, purpose: Purpose) -> Result<Self> {
+        let (physical, mut block) = (&device.adapter.physical, Self::empty(device, size));
+        let (mut buffer, mut flags) = (vk::BufferCreateInfo::default(), vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        if purpose.is_captured {
+            buffer.flags |= vk::BufferCreateFlags::DEVICE_ADDRESS_CAPTURE_REPLAY;
+            flags |= vk::MemoryAllocateFlags::DEVICE_ADDRESS_CAPTURE_REPLAY;
         }
+        let needs = block.create_buffer(buffer)?;
+        // Only an open device tells which types buffers may have.
+        let allowed = physical.allowed_like(wanted, needs.memory_type_bits);
+        let memory_type =
+            allowed.filter(|&index| needs.size <= physical.heap_size(index)).ok_or(Error::OutOfDeviceMemory)?;
         let mut dedicated = vk::MemoryDedicatedAllocateInfo::default().buffer(block.region.buffer);
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(memory_type);
-        block.back(if is_dedicated { info.push_next(&mut dedicated) } else { info })?;
-        if !device.adapter.physical.memory_flags(memory_type).contains(MAPPABLE) {
+        block.back(if purpose.is_dedicated { info.push_next(&mut dedicated) } else { info }, flags)?;
+        let is_for_host = device.adapter.memory_types.incoherent == Some(wanted);
+        if !physical.memory_flags(memory_type).contains(if is_for_host { Memory::HOST_VISIBLE } else { MAPPABLE }) {
             block.host = OnceLock::from(0);
         }
         block.check_backed(memory_type)?;
@@ -125,6 +156,11 @@ impl Block {
     /// # Safety
     /// The range is mapped, is aligned as the device asks of imports, and outlives the block.
     pub unsafe fn import(device: &'static Device, start: usize, size: u64) -> Result<Self> {
+        let must_be_writable = device.adapter.quirks.contains(Quirks::PINS_IMPORTS_LATE);
+        // SAFETY: the range is mapped, and keeps its contents.
+        if must_be_writable && unsafe { libc::madvise(start as _, size as _, libc::MADV_POPULATE_WRITE) } != 0 {
+            return Err(Error::OutOfHostMemory);
+        }
         let mut block = Self::empty(device, size);
         let mut external = vk::ExternalMemoryBufferCreateInfo::default().handle_types(HOST_HANDLE);
         let needs = block.create_buffer(vk::BufferCreateInfo::default().push_next(&mut external))?;
@@ -137,7 +173,7 @@ impl Block {
         let mut import =
             vk::ImportMemoryHostPointerInfoEXT::default().handle_type(HOST_HANDLE).host_pointer(start as _);
         let info = vk::MemoryAllocateInfo::default().allocation_size(size).memory_type_index(memory_type);
-        block.back(info.push_next(&mut import))?;
+        block.back(info.push_next(&mut import), vk::MemoryAllocateFlags::DEVICE_ADDRESS)?;
         block.host = OnceLock::from(start);
         Ok(block)
     }
@@ -157,9 +193,9 @@ impl Block {
         }
     }
 
-    fn back(&mut self, info: vk::MemoryAllocateInfo) -> Result<()> {
+    fn back(&mut self, info: vk::MemoryAllocateInfo, flags: vk::MemoryAllocateFlags) -> Result<()> {
         let raw = &self.device.raw;
-        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
         let buffer = self.region.buffer;
         // SAFETY: `info` meets the buffer's requirements, and `drop` frees the memory.
         unsafe {
@@ -180,6 +216,9 @@ impl Block {
 
     /// The block as the host sees it. Mapping waits for the first call, since most device memory never needs it.
     pub fn host(&self) -> Option<NonNull<u8>> {
+        if let Some(cache) = &self.cache {
+            return Some(cache.view());
+        }
         // Staging can take the place of a mapping across the bus.
         let is_optional = self.host.get().is_none() && !self.device.adapter.unified_memory;
         if is_optional && !has_room(self.region.size + RESERVE) { None } else { self.map() }
@@ -209,22 +248,26 @@ impl Block {
         if adapter.unified_memory && self.host().is_some_and(|host| host.as_ptr() as u64 == address) {
             return Ok(true);
         }
+        // The host's pages may be larger than the device's.
+        let first = address / page_bytes() * page_bytes();
+        let length = (address - first + size) as usize;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED_NOREPLACE | libc::MAP_NORESERVE;
         // SAFETY: this mapping replaces no other.
-        let start = unsafe { libc::mmap(address as _, size as _, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
+        let start = unsafe { libc::mmap(first as _, length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
         if start == libc::MAP_FAILED {
-            let is_in_use = std::io::Error::last_os_error().raw_os_error() == Some(libc::EEXIST);
-            return if is_in_use { Ok(false) } else { Err(Error::OutOfHostMemory) };
+            // The lowest addresses are forbidden.
+            let is_taken = matches!(std::io::Error::last_os_error().raw_os_error(), Some(libc::EEXIST | libc::EPERM));
+            return if is_taken { Ok(false) } else { Err(Error::OutOfHostMemory) };
         }
-        let mut twin = Twin { start: start as usize, size: size as usize, import: None };
+        let mut twin = Twin { start: start as usize, size: length, import: None };
         // A kernel that does not know the flag takes the address as a hint.
-        if start as u64 != address {
+        if start as u64 != first {
             return Ok(false);
         }
         let aligned = adapter.limits.import_alignment.is_some_and(|unit| (address | size).is_multiple_of(unit));
-        if aligned && size <= LARGEST_PINNED_TWIN {
+        if aligned && !adapter.unified_memory && size <= LARGEST_PINNED_TWIN {
             // SAFETY: the twin unmaps the range only after it has dropped the import.
-            let import = unsafe { Self::import(self.device, twin.start, size) };
+            let import = unsafe { Self::import(self.device, address as usize, size) };
             twin.import = import.and_then(Self::pin).ok().map(Box::new);
         }
         self.twin = Some(twin);

@@ -42,6 +42,7 @@ pub struct Commands {
     /// Whether all so far are dispatches that write only the device's own memory.
     is_all_dispatches: bool,
     last_is_dispatch: bool,
+    is_empty: bool,
 }
 
 impl Commands {
@@ -69,6 +70,7 @@ impl Commands {
             stamps: None,
             is_all_dispatches: true,
             last_is_dispatch: false,
+            is_empty: true,
         })
     }
 
@@ -81,7 +83,7 @@ impl Commands {
         self.destroy_descriptor_pools();
         self.log.clear();
         self.bound = vk::Pipeline::null();
-        (self.is_all_dispatches, self.last_is_dispatch) = (true, false);
+        (self.is_all_dispatches, self.last_is_dispatch, self.is_empty) = (true, false, true);
         Ok(())
     }
 
@@ -128,7 +130,7 @@ impl Commands {
     }
 
     fn note(&mut self, stage: Stage, accesses: &[Access], level: Option<usize>) {
-        self.level = level;
+        (self.level, self.is_empty) = (level, false);
         self.last_is_dispatch = stage == Stage::Compute;
         self.is_all_dispatches &= self.last_is_dispatch;
         self.log.add(accesses);
@@ -386,9 +388,22 @@ impl Commands {
         unsafe { self.device.raw.cmd_execute_commands(self.raw, &[recording.commands.raw]) };
     }
 
-    /// How many more timestamps the batch can take.
-    pub fn stamp_room(&self) -> u32 {
+    fn stamp_room(&self) -> u32 {
         Stamps::MOST - self.stamps.as_ref().map_or(0, |stamps| stamps.count)
+    }
+
+    fn has_timestamps(&self) -> bool {
+        self.device.adapter.features.timestamp_bits > 0
+    }
+
+    /// Whether the next command can be timed twice over. Without timestamps, only a whole batch can be.
+    pub fn can_time(&self) -> bool {
+        self.stamp_room() >= 4 && (self.is_empty || self.has_timestamps())
+    }
+
+    /// Whether the batch must end here, for the sake of its timestamps.
+    pub fn is_out_of_stamps(&self) -> bool {
+        self.stamps.is_some() && (self.stamp_room() < 4 || !self.has_timestamps())
     }
 
     /// Notes the device's time when all earlier commands have ended. Returns the timestamp's index.
@@ -396,15 +411,19 @@ impl Commands {
         assert!(self.stamp_room() > 0, "a batch has room for its timestamps");
         self.catch_up();
         self.is_all_dispatches = false;
+        let has_timestamps = self.has_timestamps();
         let stamps = match &mut self.stamps {
             Some(stamps) => stamps,
             none => none.insert(Stamps::new(self.device)?),
         };
-        // SAFETY: see the module's comment. The last batch that used this query has ended.
-        unsafe {
-            self.device.raw.reset_query_pool(stamps.pool(), stamps.count, 1);
-            self.device.raw.cmd_write_timestamp(self.raw, Stages::BOTTOM_OF_PIPE, stamps.pool(), stamps.count);
+        if has_timestamps {
+            // SAFETY: see the module's comment. The last batch that used this query has ended.
+            unsafe {
+                self.device.raw.reset_query_pool(stamps.pool(), stamps.count, 1);
+                self.device.raw.cmd_write_timestamp(self.raw, Stages::BOTTOM_OF_PIPE, stamps.pool(), stamps.count);
+            }
         }
+        stamps.leading += u32::from(self.is_empty);
         stamps.count += 1;
         Ok(stamps.count as usize - 1)
     }

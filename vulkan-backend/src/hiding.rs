@@ -14,11 +14,24 @@ pub(crate) fn words() -> Vec<&'static str> {
     split(scoria_settings::get().hide.as_deref().unwrap_or_default()).flat_map(expand).collect()
 }
 
+/// The version that `apiVersion=1.0` or `apiVersion=1.1` asks for.
+pub(crate) fn api_version() -> Option<u32> {
+    words().into_iter().filter_map(version_in).min()
+}
+
+fn version_in(word: &str) -> Option<u32> {
+    match word {
+        "apiVersion=1.0" => Some(vk::API_VERSION_1_0),
+        "apiVersion=1.1" => Some(vk::API_VERSION_1_1),
+        _ => None,
+    }
+}
+
 /// Applies the words that name a feature or a limit. Fails with the first that names nothing.
 pub(crate) fn apply(physical: &mut Physical) -> Result<(), &'static str> {
     for word in words() {
         let is_known = match word.split_once('=') {
-            Some((name, value)) => lower(physical, name, value).is_some(),
+            Some((name, value)) => version_in(word).is_some() || lower(physical, name, value).is_some(),
             // Extensions are gone before the features are read.
             None => word.starts_with("VK_") || hide(physical, word),
         };
@@ -31,7 +44,7 @@ pub(crate) fn apply(physical: &mut Physical) -> Result<(), &'static str> {
 
 /// Hides a feature, and those that make no sense without it.
 fn hide(physical: &mut Physical, name: &str) -> bool {
-    let Physical { offer, v12: floats, families, .. } = physical;
+    let Physical { offer, v12: floats, families, memory, models_host_cache, .. } = physical;
     let (core, v11, v12) = (&mut offer.core, &mut offer.v11, &mut offer.v12);
     let flags: &mut [&mut vk::Bool32] = match name {
         "shaderInt8" => &mut [&mut v12.shader_int8],
@@ -73,6 +86,12 @@ fn hide(physical: &mut Physical, name: &str) -> bool {
             families.iter_mut().for_each(|family| family.timestamp_valid_bits = 0);
             return true;
         }
+        // What is left is uncached, or else acts as if it were not coherent.
+        "cachedCoherentMemory" => {
+            memory.memory_types.iter_mut().for_each(|it| it.property_flags &= !vk::MemoryPropertyFlags::HOST_CACHED);
+            *models_host_cache = true;
+            return true;
+        }
         _ => return false,
     };
     flags.iter_mut().for_each(|flag| **flag = vk::FALSE);
@@ -90,6 +109,7 @@ fn lower(physical: &mut Physical, name: &str, value: &str) -> Option<()> {
         "maxComputeWorkGroupCount" => core.max_compute_work_group_count.iter_mut().collect(),
         "maxComputeSharedMemorySize" => vec![&mut core.max_compute_shared_memory_size],
         "maxPushConstantsSize" => vec![&mut core.max_push_constants_size],
+        "subTexelPrecisionBits" => vec![&mut core.sub_texel_precision_bits],
         "timestampValidBits" => physical.families.iter_mut().map(|family| &mut family.timestamp_valid_bits).collect(),
         _ => return None,
     };

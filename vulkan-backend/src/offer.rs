@@ -4,11 +4,12 @@ use std::ffi::CStr;
 
 use ash::{ext, khr, vk};
 
-use crate::Result;
 use crate::physical::Physical;
+use crate::{Result, older};
 
 /// Enabled wherever they exist, beside those that have features in an [`Offer`].
-const PLAIN_EXTENSIONS: [&CStr; 2] = [ext::external_memory_host::NAME, khr::push_descriptor::NAME];
+const PLAIN_EXTENSIONS: [&CStr; 3] =
+    [ext::external_memory_host::NAME, khr::format_feature_flags2::NAME, khr::push_descriptor::NAME];
 
 macro_rules! offer {
     ($($field:ident: $type:ident of $extension:expr,)+) => {
@@ -24,30 +25,32 @@ macro_rules! offer {
             pub fn of(physical: &Physical) -> Self {
                 let mut offer = Self {
                     core: physical.core_features(),
-                    v11: physical.features(),
-                    v12: physical.features(),
                     $($field: physical.features_of($extension),)+
+                    ..Self::default()
                 };
-                // Robust access costs speed, and the capture and multi-device features constrain allocation.
+                if physical.is_older() {
+                    older::read_features(physical, &mut offer);
+                } else {
+                    (offer.v11, offer.v12) = (physical.features(), physical.features());
+                }
+                // Robust access costs speed, and the multi-device feature constrains allocation.
                 offer.core.robust_buffer_access = vk::FALSE;
                 offer.v11.protected_memory = vk::FALSE;
-                offer.v12.buffer_device_address_capture_replay = vk::FALSE;
                 offer.v12.buffer_device_address_multi_device = vk::FALSE;
                 offer
             }
 
-            pub fn open(mut self, physical: &Physical, queues: &[vk::DeviceQueueCreateInfo]) -> Result<ash::Device> {
-                let mut names = PLAIN_EXTENSIONS.to_vec();
+            pub fn open(&self, physical: &Physical, queues: &[vk::DeviceQueueCreateInfo]) -> Result<ash::Device> {
+                let (mut chained, mut names) = (*self, PLAIN_EXTENSIONS.to_vec());
                 let mut info = vk::DeviceCreateInfo::default().queue_create_infos(queues).enabled_features(&self.core);
-                info = info.push_next(&mut self.v11).push_next(&mut self.v12);
                 $(if physical.has($extension) {
                     names.push($extension);
-                    info = info.push_next(&mut self.$field);
+                    info = info.push_next(&mut chained.$field);
                 })+
-                let names: Vec<_> = names.iter().filter(|name| physical.has(name)).map(|name| name.as_ptr()).collect();
-                let info = info.enabled_extension_names(&names);
-                // SAFETY: `info` asks only for what the physical device reported.
-                Ok(unsafe { physical.instance.create_device(physical.handle, &info, None) }?)
+                if physical.is_older() {
+                    return older::open(physical, self, info, names);
+                }
+                physical.create_device(info.push_next(&mut chained.v11).push_next(&mut chained.v12), &names)
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use ash::vk;
 
-use crate::{Device, Error, Result};
+use crate::{Device, Error, Result, spirv_1_0};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BindingKind {
@@ -107,13 +107,13 @@ impl Pipeline {
             subgroups.required_subgroup_size = size;
             stage = stage.push_next(&mut subgroups);
         }
-        let raw = &device.raw;
+        let older = device.adapter.physical.is_older().then(|| spirv_1_0::rewrite(description.spirv));
+        let (raw, spirv) = (&device.raw, older.as_deref().unwrap_or(description.spirv));
         // SAFETY: the caller's promise. The module is needed only while the pipeline is being made.
         unsafe {
             pipeline.cache =
                 raw.create_pipeline_cache(&vk::PipelineCacheCreateInfo::default().initial_data(cached), None)?;
-            let module =
-                raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(description.spirv), None)?;
+            let module = raw.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(spirv), None)?;
             let info = vk::ComputePipelineCreateInfo::default().stage(stage.module(module)).layout(pipeline.layout);
             let made = raw.create_compute_pipelines(pipeline.cache, &[info], None);
             raw.destroy_shader_module(module, None);

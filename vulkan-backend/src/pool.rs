@@ -16,7 +16,7 @@ use scoria_locks::{Mutex, rank};
 use scoria_settings::{Failure, injects};
 
 use crate::addresses::shared_block;
-use crate::block::Block;
+use crate::block::{Block, Purpose};
 use crate::free_list::FreeList;
 use crate::{Device, Error, Region, Result, address_space};
 
@@ -42,6 +42,9 @@ pub enum Placement {
     Device,
     /// Pinned host memory.
     Host,
+    /// Host memory that the host reads quickly. That is `Host` on most devices. On others it is not pinned or coherent:
+    /// only one side may write a pool's, and if that is the device, the host reads through [`Allocation::arrived`].
+    Cached,
     /// Device memory whose addresses are valid on the host too. Unless memory is unified, they lead there to
     /// separate bytes.
     Shared,
@@ -107,7 +110,9 @@ pub(crate) enum Supply {
 }
 
 impl Request {
-    pub fn buffer(placement: Placement, size: u64) -> Self {
+    pub fn buffer(device: &Device, placement: Placement, size: u64) -> Self {
+        let is_host = placement == Placement::Cached && device.adapter.memory_types.incoherent.is_none();
+        let placement = if is_host { Placement::Host } else { placement };
         Self { class: Class::Buffers(placement), size, alignment: GRANULE }
     }
 
@@ -142,7 +147,7 @@ impl Pool {
 
     /// Memory aligned to at least 256 bytes.
     pub fn allocate(self: &Arc<Self>, placement: Placement, size: u64) -> Result<Allocation> {
-        self.allocate_in(Request::buffer(placement, size))
+        self.allocate_in(Request::buffer(self.device, placement, size))
     }
 
     pub(crate) fn allocate_for_image(self: &Arc<Self>, needs: vk::MemoryRequirements) -> Result<Allocation> {
@@ -233,8 +238,11 @@ impl Pool {
         let (device, size) = (self.device, size.next_multiple_of(LARGE_PAGE));
         let block = match class {
             Class::Images { memory_type } => Block::for_images(device, memory_type, size),
-            Class::Buffers(Placement::Device) => Block::on_device(device, size, true),
-            Class::Buffers(Placement::Host) => Block::on_host(device, size)?.pin(),
+            Class::Buffers(Placement::Device) => Block::on_device(device, size, Purpose::DEDICATED),
+            Class::Buffers(Placement::Cached) if let Some(memory_type) = device.adapter.memory_types.incoherent => {
+                Block::incoherent(device, memory_type, size)
+            }
+            Class::Buffers(Placement::Host | Placement::Cached) => Block::on_host(device, size)?.pin(),
             Class::Buffers(Placement::Shared) => shared_block(device, size),
         }?;
         // Only the driver knows whether a block takes address space.
@@ -334,6 +342,14 @@ impl Allocation {
     pub fn host(&self) -> Option<NonNull<u8>> {
         // SAFETY: the region lies within the block, all of which is mapped.
         self.block.host().map(|host| unsafe { host.add(self.region.offset as usize) })
+    }
+
+    /// Like [`Self::host`], for reading what the device has finished writing.
+    pub fn arrived(&self) -> Result<NonNull<u8>> {
+        if let Some(cache) = &self.block.cache {
+            cache.invalidate(self.region.offset, self.region.size).map_err(|_| cache.device.lose())?;
+        }
+        self.host().ok_or(Error::OutOfHostMemory)
     }
 
     pub(crate) fn memory(&self) -> vk::DeviceMemory {

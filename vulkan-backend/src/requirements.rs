@@ -3,13 +3,16 @@
 use ash::vk;
 
 use crate::offer::Offer;
+use crate::older;
 use crate::physical::Physical;
 
-/// The names of the required features that a device lacks.
-pub(crate) fn missing(physical: &Physical) -> Vec<&'static str> {
+/// Fails with what a device lacks.
+pub(crate) fn check(physical: &Physical) -> Result<(), String> {
     let (Offer { core, v12, .. }, floats) = (&physical.offer, &physical.v12);
+    if v12.buffer_device_address != vk::TRUE {
+        return Err("it lacks bufferDeviceAddress, and Scoria's pointers are such addresses".into());
+    }
     let required = [
-        ("bufferDeviceAddress", v12.buffer_device_address),
         ("shaderInt8", v12.shader_int8),
         ("shaderInt16", core.shader_int16),
         ("scalarBlockLayout", v12.scalar_block_layout),
@@ -17,5 +20,7 @@ pub(crate) fn missing(physical: &Physical) -> Vec<&'static str> {
         ("hostQueryReset", v12.host_query_reset),
         ("timelineSemaphore", v12.timeline_semaphore),
     ];
-    required.into_iter().filter(|&(_, offered)| offered != vk::TRUE).map(|(name, _)| name).collect()
+    let lacked = required.into_iter().filter(|&(_, offered)| offered != vk::TRUE).map(|(name, _)| name);
+    let missing: Vec<_> = lacked.chain(older::missing(physical)).collect();
+    if missing.is_empty() { Ok(()) } else { Err(format!("it lacks {}", missing.join(", "))) }
 }

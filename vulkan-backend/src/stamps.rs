@@ -12,6 +12,8 @@ pub struct Stamps {
     device: &'static Device,
     queries: Option<Queries>,
     pub(crate) count: u32,
+    /// How many of them come before all of the batch's commands.
+    pub(crate) leading: u32,
 }
 
 /// These last as long as the device.
@@ -30,10 +32,10 @@ impl Stamps {
         }
         let spare = device.spare_queries.lock().pop();
         let queries = match spare {
-            Some(queries) => queries,
-            None => Queries::new(device)?,
+            None if device.adapter.features.timestamp_bits > 0 => Some(Queries::new(device)?),
+            spare => spare,
         };
-        let stamps = Self { device, queries: Some(queries), count: 0 };
+        let stamps = Self { device, queries, count: 0, leading: 0 };
         if device.settle() { Ok(stamps) } else { Err(Error::Lost) }
     }
 
@@ -49,7 +51,12 @@ impl Stamps {
         self.copy().map(|copy| copy.region)
     }
 
-    /// The device's tick counts. The batch has ended.
+    /// What stands for the timestamps of a device that has none, given when the batch started and ended.
+    pub fn around(&self, [start, end]: [u64; 2]) -> Vec<u64> {
+        (0..self.count).map(|index| if index < self.leading { start } else { end }).collect()
+    }
+
+    /// The device's tick counts, which never fall. The batch has ended.
     pub fn read(&self) -> Vec<u64> {
         let mut ticks = vec![0; self.count as usize];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
@@ -61,7 +68,18 @@ impl Stamps {
                 self.device.lose();
             }
         }
+        carry_past_wraps(&mut ticks, self.device.adapter.features.timestamp_bits);
         ticks
+    }
+}
+
+/// A counter of 36 bits starts again about once an hour.
+fn carry_past_wraps(ticks: &mut [u64], bits: u32) {
+    let (Some(&first), Some(period)) = (ticks.first(), 1u64.checked_shl(bits)) else { return };
+    for tick in ticks {
+        let elapsed = tick.wrapping_sub(first) % period;
+        // A timestamp may also be a little early.
+        *tick = first.saturating_add(if elapsed < period / 2 { elapsed } else { 0 });
     }
 }
 
@@ -80,5 +98,15 @@ impl Queries {
         let info = vk::QueryPoolCreateInfo::default().query_type(vk::QueryType::TIMESTAMP).query_count(Stamps::MOST);
         // SAFETY: the description is complete.
         Ok(Self { pool: unsafe { device.raw.create_query_pool(&info, None) }?, copy })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_counter_that_starts_again_keeps_counting() {
+        let mut ticks = [250, 249, 255, 4];
+        super::carry_past_wraps(&mut ticks, 8);
+        assert_eq!(ticks, [250, 250, 255, 260]);
     }
 }

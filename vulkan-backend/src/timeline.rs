@@ -1,7 +1,7 @@
 //! Waiting for batches.
 //!
-//! Each batch signals a timeline semaphore, on which a thread can sleep. Where that is quicker to see, it first writes
-//! its number to a word of host memory.
+//! Each batch signals a timeline semaphore, on which a thread can sleep. It first writes its number to a word of host
+//! memory, which is quicker to see, and counts as a report under [`Quirks::HOST_MAY_POLL_MEMORY`].
 //!
 //! Neither proves that a batch ran: after a reset, drivers signal the semaphores of the batches that they dropped, and
 //! may end a batch's kernels early and let it go on to write the word. So the device is lost if the semaphore is ahead
@@ -103,11 +103,16 @@ impl Timeline {
     /// The last batch that is known to have ended, without asking the driver. Its writes are visible to the caller.
     pub fn reached(&self) -> u64 {
         let seen = self.seen.load(Ordering::Acquire);
-        let ahead = self.flag.load(Ordering::Acquire).wrapping_sub(seen as u32).cast_signed();
-        if ahead <= 0 {
+        let flagged = self.flagged(seen);
+        if flagged == seen || !self.device.adapter.quirks.contains(Quirks::HOST_MAY_POLL_MEMORY) {
             return seen;
         }
-        self.advance(seen, seen + ahead as u64).unwrap_or(seen)
+        self.advance(seen, flagged).unwrap_or(seen)
+    }
+
+    /// The last batch that wrote the word, if that is after `seen`.
+    fn flagged(&self, seen: u64) -> u64 {
+        seen + self.flag.load(Ordering::Acquire).wrapping_sub(seen as u32).cast_signed().max(0) as u64
     }
 
     pub(crate) fn is_idle(&self) -> bool {
@@ -132,7 +137,7 @@ impl Timeline {
             let seen = self.reached();
             if serial > seen {
                 let is_always_flagged = !self.device.adapter.quirks.contains(Quirks::HOST_NEEDS_NO_BARRIER);
-                if is_always_flagged {
+                if is_always_flagged && self.flagged(seen) < serial {
                     return Err(self.device.lose());
                 }
                 self.advance(seen, serial)?;

@@ -24,7 +24,7 @@ impl ZeroedPool {
 
     /// Memory aligned to at least 256 bytes.
     pub fn allocate(&self, placement: Placement, size: u64) -> Result<Allocation> {
-        let request = Request::buffer(placement, size);
+        let request = Request::buffer(self.device(), placement, size);
         match self.0.supply(request)? {
             Supply::Ready(allocation) => Ok(allocation),
             Supply::Foreign(block) => {
@@ -40,7 +40,7 @@ impl ZeroedPool {
     }
 
     fn erase(&self, placement: Placement, block: &Block) -> Result<()> {
-        if placement == Placement::Host || self.device().adapter.unified_memory {
+        if matches!(placement, Placement::Host | Placement::Cached) || self.device().adapter.unified_memory {
             let host = block.host().ok_or(Error::OutOfHostMemory)?;
             // SAFETY: the mapping spans the block, which nothing uses yet.
             unsafe { host.write_bytes(0, block.region.size as usize) };

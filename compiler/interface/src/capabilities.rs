@@ -41,8 +41,10 @@ pub struct Capabilities {
     pub fused_fma64: bool,
     /// Whether fp64 `OpFDiv` and `Sqrt` were seen to round correctly.
     pub exact_fp64_divide_sqrt: bool,
-    /// `shaderBufferInt64Atomics` and `shaderSharedInt64Atomics`.
+    /// `shaderBufferInt64Atomics`.
     pub int64_atomics: bool,
+    /// `shaderSharedInt64Atomics`. Without it they take a lock.
+    pub local_int64_atomics: bool,
     pub float_atomics: FloatAtomics,
     /// `VK_KHR_workgroup_memory_explicit_layout`, with its scalar layout and 8- and 16-bit access features.
     pub explicit_local_layout: bool,
@@ -50,7 +52,8 @@ pub struct Capabilities {
     pub maximal_reconvergence: bool,
     /// `shaderIntegerDotProduct`.
     pub integer_dot_product: bool,
-    /// The size that pipelines which use sub-groups are pinned to, unless the kernel requires another.
+    /// The size that pipelines which use sub-groups are pinned to, unless the kernel requires another. With 1, no
+    /// sub-group instruction is used.
     pub sub_group_size: u32,
     /// The smallest and largest that a kernel can require.
     pub sub_group_size_bounds: [u32; 2],
@@ -230,6 +233,7 @@ impl Default for Capabilities {
             fused_fma64: true,
             exact_fp64_divide_sqrt: true,
             int64_atomics: true,
+            local_int64_atomics: true,
             float_atomics: FloatAtomics::default(),
             explicit_local_layout: true,
             maximal_reconvergence: false,

@@ -35,6 +35,11 @@ pub fn largest_image_side(adapter: &Adapter) -> u32 {
     adapter.limits.image_side[0].min(adapter.limits.image_side[1])
 }
 
+/// A GPU without usable sub-groups still runs several work-items at once.
+pub fn preferred_multiple(sub_group_size: u32) -> u32 {
+    if sub_group_size == 1 { 16 } else { sub_group_size }
+}
+
 pub fn largest_image_buffer(device: &Device) -> u64 {
     u64::from(device.adapter.limits.texel_buffer_texels).min(device.largest_allocation() / 16)
 }
@@ -97,12 +102,12 @@ fn execution(device: &'static Device, name: u32) -> Option<Info> {
     let (limits, largest_group) = (&device.adapter.limits, device.largest_group());
     Some(match name {
         cl::CL_DEVICE_MAX_COMPUTE_UNITS => Info::uint(device.adapter.compute_units),
-        // Vulkan does not tell, and programs multiply by it.
-        cl::CL_DEVICE_MAX_CLOCK_FREQUENCY => Info::uint(1000),
+        // Programs multiply by it, so it is never 0.
+        cl::CL_DEVICE_MAX_CLOCK_FREQUENCY => Info::uint(device.adapter.speeds().megahertz.unwrap_or(1000)),
         cl::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => Info::uint(3),
         cl::CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::each(limits.group_size, |size| Info::size(size.min(largest_group))),
         cl::CL_DEVICE_MAX_WORK_GROUP_SIZE => Info::size(largest_group),
-        cl::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(limits.subgroup_size),
+        cl::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(preferred_multiple(limits.subgroup_size)),
         cl::CL_DEVICE_MAX_NUM_SUB_GROUPS => {
             let [smallest, _] = limits.subgroup_sizes;
             Info::uint(device.largest_group_with(smallest).div_ceil(smallest))
@@ -150,10 +155,12 @@ fn memory(device: &'static Device, name: u32) -> Option<Info> {
         cl::CL_DEVICE_MAX_MEM_ALLOC_SIZE => Info::ulong(device.largest_allocation()),
         cl::CL_DEVICE_MEM_BASE_ADDR_ALIGN => Info::uint(8 * device.base_alignment() as u32),
         cl::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => Info::uint(128),
-        // Vulkan says nothing of caches. These are typical of one compute unit's.
         cl::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => Info::uint(cl::CL_READ_WRITE_CACHE),
         cl::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => Info::uint(if device.is_cpu() { 64 } else { 128 }),
-        cl::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => Info::ulong(u64::from(device.adapter.compute_units) << 15),
+        cl::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => {
+            let typical = u64::from(device.adapter.compute_units) << 15;
+            Info::ulong(device.adapter.speeds().cache_bytes.unwrap_or(typical))
+        }
         cl::CL_DEVICE_LOCAL_MEM_TYPE => Info::uint(if device.is_cpu() { cl::CL_GLOBAL } else { cl::CL_LOCAL }),
         cl::CL_DEVICE_LOCAL_MEM_SIZE => Info::ulong(limits.shared_memory_bytes.into()),
         cl::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => Info::ulong(LARGEST_TABLE),
@@ -207,7 +214,9 @@ fn arithmetic(device: &'static Device, name: u32) -> Option<Info> {
     Some(match name {
         cl::CL_DEVICE_SINGLE_FP_CONFIG => {
             let denormals = bits_if(device.keeps_fp32_denormals(), cl::CL_FP_DENORM);
-            Info::ulong(ieee | cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | denormals)
+            // Programs take this bit to mean that `fma` is quick.
+            let slow = bits_if(!device.capabilities().fused_fma32, cl::CL_FP_FMA);
+            Info::ulong(ieee & !slow | cl::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT | denormals)
         }
         cl::CL_DEVICE_DOUBLE_FP_CONFIG => {
             // OpenCL 1.x asks for all the roundings, which only conversions can select.

@@ -79,7 +79,7 @@ impl Workers {
     }
 
     /// For jobs that nothing waits for. They are dropped if no thread can be had.
-    fn optional(name: &'static str, most: usize) -> Self {
+    pub fn optional(name: &'static str, most: usize) -> Self {
         Self { is_optional: true, ..Self::new(name, most) }
     }
 

@@ -54,7 +54,7 @@ fn locate(
     }
     let kept = &memory.context.kept_copies;
     let pin = |range: Range<u64>| -> Result<_> {
-        let allocate = || member.pool.allocate(Placement::Host, range.end - range.start);
+        let allocate = || member.pool.allocate(Placement::Cached, range.end - range.start);
         let allocation = allocate().or_else(|_| {
             kept.clear();
             allocate()

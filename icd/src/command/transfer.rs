@@ -124,18 +124,20 @@ impl Transfer {
         let (staging, offset) = match self.snapshot_range(encoder.engine) {
             Some(range) => self.location.memory.storage.take_snapshot(encoder, range)?,
             None => {
-                let staging = Arc::new(encoder.engine.scratch.allocate(Placement::Host, extent.volume())?);
+                let staging = Arc::new(encoder.engine.scratch.allocate(Placement::Cached, extent.volume())?);
                 encoder.batch.bytes += extent.volume();
                 encoder.batch.hold(&staging);
                 copy(encoder, self.location.copy_end(encoder.slot), CopyEnd::packed(staging.region(), extent), extent)?;
                 (staging, 0)
             }
         };
-        let base = staging.host().ok_or(vulkan::Error::OutOfHostMemory)?;
-        // SAFETY: staging has the box at this offset, and the batch holds it until its finishers have run.
-        let from = unsafe { HostBox::from_base(base, Layout::packed(offset, extent)) };
-        encoder.batch.hold(&staging);
-        encoder.batch.on_finish(move |_| host.copy_from(from, extent));
+        // A failure to arrive loses the device, which the wait reports.
+        encoder.batch.on_finish(move |_| {
+            if let Ok(base) = staging.arrived() {
+                // SAFETY: staging has the box at this offset.
+                host.copy_from(unsafe { HostBox::from_base(base, Layout::packed(offset, extent)) }, extent);
+            }
+        });
         Ok(())
     }
 }

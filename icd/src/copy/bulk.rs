@@ -123,20 +123,24 @@ struct Moving {
 impl Staged<'_> {
     fn run(&self, mut pieces: impl Iterator<Item = (Origin, Extent)>) -> Result<()> {
         let mut under_way: [(Option<Allocation>, Option<Moving>); 2] = Default::default();
+        let placement = if self.direction == Direction::ToHost { Placement::Cached } else { Placement::Host };
         let mut turn = 0;
         let started = pieces.try_for_each(|(origin, piece)| {
             turn ^= 1;
             let (staging, moving) = &mut under_way[turn];
-            self.finish(moving.take())?;
+            self.finish(staging, moving.take())?;
             let staging = match staging.take_if(|staging| staging.region().size >= piece.volume()) {
                 Some(reused) => staging.insert(reused),
-                None => staging.insert(self.engine.scratch.allocate(Placement::Host, piece.volume())?),
+                None => staging.insert(self.engine.scratch.allocate(placement, piece.volume())?),
             };
             *moving = Some(self.start(staging, origin, piece)?);
             Ok(())
         });
         // Even after a failure, staging is freed only when the device has done with it.
-        let finished = [turn ^ 1, turn].map(|turn| self.finish(under_way[turn].1.take()));
+        let finished = [turn ^ 1, turn].map(|turn| {
+            let (staging, moving) = &mut under_way[turn];
+            self.finish(staging, moving.take())
+        });
         finished.into_iter().fold(started, Result::and)
     }
 
@@ -154,10 +158,11 @@ impl Staged<'_> {
         Ok(Moving { origin, piece, staging, timeline, serial, _batch: batch })
     }
 
-    fn finish(&self, moving: Option<Moving>) -> Result<()> {
-        let Some(moving) = moving else { return Ok(()) };
+    fn finish(&self, staging: &Option<Allocation>, moving: Option<Moving>) -> Result<()> {
+        let (Some(staging), Some(moving)) = (staging, moving) else { return Ok(()) };
         moving.timeline.wait(moving.serial, self.engine.usual_spin().min(Duration::from_millis(2)))?;
         if self.direction == Direction::ToHost {
+            staging.arrived()?;
             self.host.at(moving.origin).copy_from(moving.staging, moving.piece);
         }
         Ok(())

@@ -100,6 +100,7 @@ impl Description {
             fused_fma64: arithmetic.fused_fma64,
             exact_fp64_divide_sqrt: arithmetic.exact_fp64_divide_sqrt,
             int64_atomics: features.int64_atomics,
+            local_int64_atomics: features.shared_int64_atomics,
             float_atomics: FloatAtomics { add32: features.fp32_atomic_add, add64: features.fp64_atomic_add },
             explicit_local_layout: features.explicit_workgroup_layout && scoria_settings::get().explicit_layout,
             maximal_reconvergence: features.maximal_reconvergence,

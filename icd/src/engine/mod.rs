@@ -9,6 +9,7 @@
 
 pub mod batch;
 mod deliveries;
+mod host_timing;
 mod recorder;
 mod retirement;
 pub mod schedule;
@@ -26,6 +27,7 @@ use scoria_locks::{Mutex, rank};
 use scoria_vulkan::{self as vulkan, Access, Allocation, Commands, MOST_STREAMS, Placement, Pool, QueueKind, Timeline};
 
 use self::batch::Batch;
+use self::host_timing::Sighting;
 use self::recorder::Recorder;
 use self::retirement::{Retirement, Submitted};
 use self::schedule::{Client, Clients, Recent};
@@ -62,6 +64,8 @@ pub struct Engine {
     timer: Workers,
     /// These wait on behalf of callbacks, each for its stream.
     watchers: [Workers; MOST_STREAMS],
+    /// They time each stream's batches, where the device cannot.
+    timekeepers: [Workers; MOST_STREAMS],
 }
 
 struct Recorders {
@@ -108,6 +112,7 @@ impl Engine {
             has_new_batches: Default::default(),
             lingering: Default::default(),
             timer: Workers::new("scoria-flush", 1),
+            timekeepers: std::array::from_fn(|_| Workers::optional("scoria-timing", 1)),
             watchers: std::array::from_fn(|_| Workers::new("scoria-callback", 1)),
         })
     }
@@ -127,6 +132,13 @@ impl Engine {
         for (stream, _) in self.awaited.load().beyond(self.submitted.load()) {
             if streams[stream].would_delay_waiter(work.nanos()) {
                 self.submit(streams, stream)?;
+            }
+        }
+        if stopwatch.is_some() && self.is_timed_by_host() {
+            for stream in 0..streams.len() {
+                if streams[stream].commands > 0 {
+                    self.submit(streams, stream)?;
+                }
             }
         }
         // This spares the commonest program all choices.
@@ -160,6 +172,10 @@ impl Engine {
         let ticket = own.max(after);
         work.issued(ticket);
         Ok(Some(ticket))
+    }
+
+    fn is_timed_by_host(&self) -> bool {
+        self.device.adapter.features.timestamp_bits == 0
     }
 
     /// Says that the host or another queue is likely to wait for a batch, which should then take on little more.
@@ -229,7 +245,7 @@ impl Engine {
                     let (stamp, lanes) = (encoder.commands.stamp()?, encoder.batch.variant_lanes.take());
                     encoder.batch.on_finish(move |times| stopwatch.ended(times.stamps[stamp], lanes));
                 }
-                Ok(!encoder.can_time())
+                Ok(encoder.commands.is_out_of_stamps())
             })?;
             if !is_last || is_out_of_stamps || streams[stream].is_full() {
                 streams[stream].grow_batches();
@@ -294,7 +310,9 @@ impl Engine {
         self.retirement.admit(stream, || {
             let (serial, stamps) = trace::span("submit", || recorder.stream.submit())?;
             let batch = std::mem::take(&mut recorder.batch);
-            Ok(Submitted { serial, followed: recorder.followed, at, batch, stamps })
+            let watch = || Sighting::start(&self.timekeepers[stream], recorder.stream.timeline(), serial);
+            let sighting = (stamps.is_some() && self.is_timed_by_host()).then(watch);
+            Ok(Submitted { serial, followed: recorder.followed, at, batch, stamps, sighting })
         })?;
         (recorder.commands, recorder.delay_nanos) = (0, 0);
         recorder.load.add(nanos, self.retired().serial(stream));

@@ -9,6 +9,7 @@
 //! A batch retires after the earlier ones of its stream, and after those of other streams that it follows.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use scoria_locks::{Mutex, rank};
@@ -17,6 +18,7 @@ use smallvec::SmallVec;
 
 use super::batch::{Batch, Times};
 use super::deliveries::Deliveries;
+use super::host_timing::Sighting;
 use super::ticket::{AtomicTicket, Ticket};
 use crate::base::clock;
 use crate::base::clock::DeviceClock;
@@ -43,10 +45,14 @@ pub struct Submitted {
     pub at: u64,
     pub batch: Batch,
     pub stamps: Option<Stamps>,
+    /// It stands for the stamps on a device that has none.
+    pub sighting: Option<Arc<Sighting>>,
 }
 
 struct Retiring {
     clock: DeviceClock,
+    /// When each stream's last batch that the host timed was seen to end.
+    seen_ends: [u64; MOST_STREAMS],
     /// Retired batches, until a thread that holds no lock drops them.
     spent: SmallVec<[Batch; 2]>,
 }
@@ -54,7 +60,7 @@ struct Retiring {
 impl Retirement {
     pub fn new(timelines: Vec<&'static Timeline>, clock: DeviceClock) -> Self {
         let (in_flight, retired, deliveries) = Default::default();
-        let retiring = Mutex::new(Retiring { clock, spent: SmallVec::new() });
+        let retiring = Mutex::new(Retiring { clock, seen_ends: [0; MOST_STREAMS], spent: SmallVec::new() });
         Self { timelines, in_flight, retiring, retired, deliveries }
     }
 
@@ -95,11 +101,20 @@ impl Retirement {
                 self.in_flight.lock()[stream].push_front(submitted);
                 return Err(error);
             }
-            let Submitted { serial, at, mut batch, stamps, .. } = submitted;
-            let mut stamps = stamps.as_ref().map_or(Vec::new(), Stamps::read);
-            if !stamps.is_empty() {
-                retiring.clock.convert(&mut stamps, at, clock::now());
-            }
+            let Submitted { serial, at, mut batch, stamps, sighting, .. } = submitted;
+            let stamps = match (&stamps, sighting) {
+                (None, _) => Vec::new(),
+                (Some(stamps), None) => {
+                    let mut times = stamps.read();
+                    retiring.clock.convert(&mut times, at, clock::now());
+                    times
+                }
+                (Some(stamps), Some(sighting)) => {
+                    let times = sighting.times(at, retiring.seen_ends[stream]);
+                    retiring.seen_ends[stream] = times[1];
+                    stamps.around(times)
+                }
+            };
             for finisher in &batch.finishers {
                 finisher(&Times { submitted: at, stamps: &stamps });
             }

@@ -133,6 +133,6 @@ impl<'a> Encoder<'a> {
 
     /// Whether a command may take two timestamps, leaving room for its stopwatch's.
     pub fn can_time(&self) -> bool {
-        self.open.is_some() && self.commands.stamp_room() >= 4
+        self.open.is_some() && self.commands.can_time()
     }
 }

@@ -127,16 +127,15 @@ impl Texel {
     pub fn is_supported(&self, adapter: &Adapter, kind: cl::cl_mem_object_type, flags: cl::cl_mem_flags) -> bool {
         let is_buffer = kind == cl::CL_MEM_OBJECT_IMAGE1D_BUFFER;
         let uses = |format| if is_buffer { adapter.texel_buffer_uses(format) } else { adapter.image_uses(format) };
-        let (sampled, can_write) = (uses(self.sampled()), uses(self.vulkan).write);
-        let can_read = sampled.read && (is_buffer || sampled.filter || self.encoding.is_integer());
+        let (can_read, stored) = (uses(self.sampled()).read, uses(self.vulkan));
         let is_read_write = flags & cl::CL_MEM_KERNEL_READ_AND_WRITE != 0;
         // These decode sRGB by arithmetic, which does not give the very bits that the hardware's table does.
         let is_inexact = self.is_srgb() && (is_buffer || is_read_write);
         let has_depth = [cl::CL_MEM_OBJECT_IMAGE2D, cl::CL_MEM_OBJECT_IMAGE2D_ARRAY].contains(&kind);
         adapter.features.unformatted_image_writes
             && can_read
-            && (can_write || flags & cl::CL_MEM_READ_ONLY != 0)
-            && (adapter.features.unformatted_image_reads || !is_read_write)
+            && (stored.write || flags & cl::CL_MEM_READ_ONLY != 0)
+            && (adapter.features.unformatted_image_reads && stored.read_write || !is_read_write)
             && !is_inexact
             && (has_depth || self.format.order != cl::CL_DEPTH)
     }

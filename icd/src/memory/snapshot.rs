@@ -51,7 +51,7 @@ pub struct Original<'a> {
 impl Taken {
     fn new(encoder: &mut Encoder, original: Original, range: Range<u64>) -> Result<Self> {
         let (size, ticket) = (range.end - range.start, encoder.ticket().unwrap_or(Ticket::DONE));
-        let bytes = Arc::new(encoder.engine.scratch.allocate(Placement::Host, size)?);
+        let bytes = Arc::new(encoder.engine.scratch.allocate(Placement::Cached, size)?);
         encoder.batch.hold(&bytes);
         let extent = Extent::line(size);
         let source = original.backing.copy_end(Position::Linear(Layout::packed(range.start, extent)));
@@ -76,7 +76,7 @@ impl Snapshot {
         if let Some(taken) = &*latest
             && taken.serves(original, &range)
             && engine.has_ended(taken.ticket)
-            && let Some(base) = taken.bytes.host()
+            && let Ok(base) = taken.bytes.arrived()
         {
             // SAFETY: the range lies within what was taken, which the lock keeps.
             let from = unsafe { HostBox::from_base(base, Layout::packed(range.start - taken.range.start, extent)) };

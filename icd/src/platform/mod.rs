@@ -29,7 +29,8 @@ pub fn devices() -> &'static [&'static Handle<Device>] {
     DEVICES.get_or_init(|| {
         process::watch_for_forks();
         let usable = usable_adapters();
-        let described: Vec<_> = usable.iter().map(|adapter| (adapter.name.as_str(), adapter.kind)).collect();
+        let described: Vec<_> =
+            usable.iter().map(|adapter| (adapter.name.as_str(), adapter.kind, adapter.pci_address)).collect();
         let chosen = choose(&described, scoria_settings::get().devices.as_deref());
         let mut devices = Vec::new();
         for index in chosen {
@@ -53,12 +54,18 @@ fn usable_adapters() -> Vec<&'static Adapter> {
     usable
 }
 
-/// Applies `SCORIA_DEVICES` to devices given by name and kind.
-fn choose(usable: &[(&str, Kind)], setting: Option<&str>) -> Vec<usize> {
+/// Applies `SCORIA_DEVICES` to devices given by name, kind and PCI address.
+fn choose(usable: &[(&str, Kind, Option<[u32; 4]>)], setting: Option<&str>) -> Vec<usize> {
     let all = 0..usable.len();
     let Some(setting) = setting else {
-        let has_gpu = usable.iter().any(|&(_, kind)| kind != Kind::Cpu);
-        return all.filter(|&index| usable[index].1 != Kind::Cpu || !has_gpu).collect();
+        let has_gpu = usable.iter().any(|&(_, kind, _)| kind != Kind::Cpu);
+        let is_wanted = |&index: &usize| {
+            let (_, kind, address) = usable[index];
+            // A GPU may have two drivers.
+            let is_repeated = address.is_some() && usable[..index].iter().any(|earlier| earlier.2 == address);
+            (kind != Kind::Cpu || !has_gpu) && !is_repeated
+        };
+        return all.filter(is_wanted).collect();
     };
     let mut chosen = Vec::new();
     for word in setting.to_lowercase().split(',').map(str::trim).filter(|word| !word.is_empty()) {
@@ -78,7 +85,12 @@ mod tests {
 
     #[test]
     fn chooses_devices() {
-        let usable = [("NVIDIA H100", Kind::Discrete), ("Intel Xe", Kind::Integrated), ("llvmpipe", Kind::Cpu)];
+        let usable = [
+            ("NVIDIA H100", Kind::Discrete, Some([0, 1, 0, 0])),
+            ("Intel Xe", Kind::Integrated, None),
+            ("llvmpipe", Kind::Cpu, None),
+        ];
+        assert_eq!(choose(&[usable[0], usable[0], usable[1], usable[1]], None), [0, 2, 3]);
         assert_eq!(choose(&usable, None), [0, 1]);
         assert_eq!(choose(&usable[2..], None), [0]);
         assert_eq!(choose(&usable, Some("all")), [0, 1, 2]);

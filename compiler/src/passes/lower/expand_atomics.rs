@@ -1,15 +1,19 @@
 //! Rewrites the atomics that a space cannot do directly.
 //!
 //! On private memory they become plain accesses. Local memory without an explicit layout is one array of integer
-//! words, so an atomic on a float, or on half a word, becomes a compare-and-exchange loop on the word.
+//! words, so an atomic on a float, or on half a word, becomes a compare-and-exchange loop on the word. Where local
+//! memory has no atomics of 64 bits, they become plain accesses under one lock for the group.
 //!
 //! Needs: no generic accesses.
 //! Leaves: no private atomics, and local ones only on whole words where there is no explicit layout.
 
+use spirv::{MemorySemantics, Scope};
+
 use crate::analysis::atomics::{atomics, local_word_bits};
 use crate::error::Result;
-use crate::llvm::{AtomicOp, Builder, Opcode, Ordering, Predicate, Space, Type, Value};
-use crate::memory_model::GROUP_SCOPE;
+use crate::intrinsic::Intrinsic;
+use crate::llvm::{AtomicOp, Builder, Function, Module, Opcode, Ordering, Predicate, Space, Type, Value};
+use crate::memory_model::{GROUP_SCOPE, RELAXED, semantics};
 use crate::program::Program;
 
 pub fn run(program: &mut Program) -> Result<()> {
@@ -19,6 +23,9 @@ pub fn run(program: &mut Program) -> Result<()> {
             let old = build.load(atomic.accessed_type(), address);
             build.store(updated(&build, atomic, old), address);
             finish(atomic, old);
+        }
+        if !program.device.local_int64_atomics {
+            lock_wide_atomics(program.module, entry.function);
         }
         if !program.device.explicit_local_layout {
             let word = Type::int(local_word_bits(entry.function));
@@ -70,6 +77,42 @@ fn finish(atomic: Value, old: Value) {
     } else {
         atomic.replace(old);
     }
+}
+
+fn lock_wide_atomics(module: Module, function: Function) {
+    let wide = Vec::from_iter(atomics(function, Space::Local).into_iter().filter(|it| it.accessed_type().bits() == 64));
+    if wide.is_empty() {
+        return;
+    }
+    let lock = module.add_global("lock", Type::int(32), Space::Local).0;
+    let start = Builder::before(function.entry().start());
+    start.store(Value::u32(0), lock).ordered(RELAXED).scoped(GROUP_SCOPE);
+    let order = semantics(Ordering::LLVMAtomicOrderingAcquireRelease, MemorySemantics::WORKGROUP_MEMORY);
+    let operands = [Scope::Workgroup as u32, Scope::Workgroup as u32, order.bits()].map(Value::u32);
+    Intrinsic::ControlBarrier.call(&start, Type::void(), &operands);
+    wide.into_iter().rev().for_each(|atomic| under_lock(atomic, lock));
+}
+
+/// The lock is freed in the turn that takes it, since work-items that wait may run in step with its owner.
+fn under_lock(atomic: Value, lock: Value) {
+    let (ty, address) = (atomic.accessed_type(), atomic.address().expect("an access"));
+    let (head, rest) = Builder::cut_before(atomic);
+    let [turn, owning, end] = [(); 3].map(|()| head.new_block());
+    head.jump(turn.block());
+
+    let before =
+        turn.atomic(AtomicOp::LLVMAtomicRMWBinOpXchg, lock, Value::u32(1), Ordering::LLVMAtomicOrderingAcquire);
+    let was_free = turn.equals(before.scoped(GROUP_SCOPE), 0);
+    turn.branch(was_free, owning.block(), end.block());
+
+    let seen = owning.load(ty, address);
+    owning.store(updated(&owning, atomic, seen), address);
+    owning.store(Value::u32(0), lock).ordered(Ordering::LLVMAtomicOrderingRelease).scoped(GROUP_SCOPE);
+    owning.jump(end.block());
+
+    let old = end.phi(ty, &[(seen, owning.block()), (ty.zero(), turn.block())]);
+    end.branch(was_free, rest, turn.block());
+    finish(atomic, old);
 }
 
 fn through_word(atomic: Value, word: Type) {

@@ -1,5 +1,6 @@
 //! Down to the operations that Vulkan has. Nothing from here on may bring back what was lowered.
 
+pub mod dissolve_sub_groups;
 pub mod expand_atomics;
 pub mod find_dot_products;
 pub mod hide_operands;
