@@ -238,6 +238,8 @@ extern "C" Module *scoria_run_clang(LLVMContext *context, const char *const *arg
   clang::DiagnosticsEngine parsing(clang::DiagnosticIDs::create(), plain, &printer, false);
   std::unique_ptr<Module> module;
   if (clang::CompilerInvocation::CreateFromArgs(clang->getInvocation(), {arguments, argument_count}, parsing)) {
+    // Programs that ask for fast maths still pass infinities and test for NaNs, and a GPU gains nothing by ruling them out.
+    clang->getLangOpts().NoHonorInfs = clang->getLangOpts().NoHonorNaNs = false;
     clang->setVirtualFileSystem(overlay);
     clang->createDiagnostics(new clang::TextDiagnosticPrinter(stream, clang->getDiagnosticOpts()));
     clang->setVerboseOutputStream(stream);

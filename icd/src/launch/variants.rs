@@ -51,6 +51,8 @@ const TACTIC_MARGIN: f64 = 1.03;
 const MOST_REMEMBERED: usize = 6;
 /// A large kernel takes longer to compile, and so must have run for longer: this much for each word of its code.
 const EARNING_NANOS_PER_WORD: u64 = 200;
+/// Past this size a Vulkan driver's time grows far faster than the code, and an exit would have to wait for it.
+const HUGE_WORDS: u64 = 100_000;
 
 #[derive(Default)]
 pub struct Tuner {
@@ -371,7 +373,8 @@ impl Tuner {
             facts.most_lanes = Facts::ALL_LANES;
         }
         let mut state = self.state.lock();
-        let for_size = launch.general().shader.code.spirv.len() as u64 * EARNING_NANOS_PER_WORD;
+        let words = launch.general().shader.code.spirv.len() as u64;
+        let for_size = words * EARNING_NANOS_PER_WORD * (words / HUGE_WORDS).max(1).pow(2);
         let earning = encoder.engine.device.tuning().nanos_before_variant.max(for_size);
         let (count, nanos) = (state.candidates.len(), if is_worthy && mode == Mode::Auto { nanos } else { 0 });
         let Some(index) = state.serving(&facts, launch.arena) else {
