@@ -64,12 +64,14 @@ def start(side: int, engine: dict[str, object]) -> Any:
 
 def wait_for_more_than(session: Any, samples: float) -> float:
     """Returns how many samples the film then has."""
+    began = time.perf_counter()
     while True:
         session.UpdateStats()
         taken: float = session.GetStats().Get("stats.renderengine.total.samplecount").GetFloat()
         if taken > samples:
             return taken
-        time.sleep(0.005)
+        # Each look keeps the cores busy for a while, which a platform may need for compiling.
+        time.sleep(max(0.005, (time.perf_counter() - began) / 50))
 
 
 def finish(session: Any, side: int) -> Any:
