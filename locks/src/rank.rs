@@ -40,6 +40,8 @@ ranks! {
     KernelSettings,
     /// A command buffer's commands, until it is finalised.
     PendingCommands,
+    /// A semaphore's signal, or the waits for its next.
+    Semaphore,
     /// Who waits for a held event.
     EventWaiters,
 
@@ -130,6 +132,8 @@ ranks! {
     Pinned,
     /// A device's list of timelines.
     Timelines,
+    /// The logical devices that wait for semaphores.
+    Waiters,
     /// A Vulkan queue, for a submission.
     VulkanQueue,
 
@@ -142,6 +146,12 @@ ranks! {
     Destructors,
     /// The failure of a transfer that threads share.
     SharedResult,
+    /// The buffer that a context keeps for copies to and from OpenGL.
+    GlStage,
+    /// The X displays that have contexts of the driver's.
+    GlDisplays,
+    /// Xlib's handler of errors, while it is replaced.
+    XErrors,
     /// The jobs of a pool of threads.
     Workers,
     /// The compiler that waits for a build.

@@ -88,6 +88,8 @@ bitflags::bitflags! {
         const HOST_MEMORY_IS_LOCAL = 1 << 49;
         /// Device addresses that are marked for capture are possible host addresses, though others are not.
         const CAPTURED_ADDRESSES_ARE_LOW = 1 << 50;
+        /// An image with optimal tiling is laid out as a linear one, so an imported image may be taken to be linear.
+        const TILES_NO_IMAGES = 1 << 63;
 
         // What programs expect of a device that has the vendor's id.
 

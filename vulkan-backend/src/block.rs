@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 use std::sync::OnceLock;
 
-use ash::vk::{self, MemoryPropertyFlags as Memory};
+use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
 use scoria_quirks::Quirks;
 
 use crate::address_space::{RESERVE, has_room, page_bytes};
@@ -12,6 +12,15 @@ use crate::physical::MAPPABLE;
 use crate::{Access, Device, Error, Result};
 
 const HOST_HANDLE: vk::ExternalMemoryHandleTypeFlags = vk::ExternalMemoryHandleTypeFlags::HOST_ALLOCATION_EXT;
+
+pub(crate) const BUFFER_USAGE: Usage = Usage::from_raw(
+    Usage::TRANSFER_SRC.as_raw()
+        | Usage::TRANSFER_DST.as_raw()
+        | Usage::UNIFORM_TEXEL_BUFFER.as_raw()
+        | Usage::STORAGE_TEXEL_BUFFER.as_raw()
+        | Usage::STORAGE_BUFFER.as_raw()
+        | Usage::SHADER_DEVICE_ADDRESS.as_raw(),
+);
 
 /// The host side of a larger shared block stays pageable, so that only what is touched takes memory.
 const LARGEST_PINNED_TWIN: u64 = 1 << 30;
@@ -77,6 +86,13 @@ impl Block {
         Self { device, memory: vk::DeviceMemory::null(), region, host: OnceLock::new(), twin: None, cache: None }
     }
 
+    /// One that the host will not see, and that has no buffer or memory yet.
+    pub fn unmapped(device: &'static Device, size: u64) -> Self {
+        let mut block = Self::empty(device, size);
+        block.host = OnceLock::from(0);
+        block
+    }
+
     pub fn for_images(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
         let mut block = Self::empty(device, size);
         let info = vk::MemoryAllocateInfo::default().allocation_size(size).memory_type_index(memory_type);
@@ -112,8 +128,7 @@ impl Block {
         if device.adapter.physical.offer.core.sparse_binding == vk::FALSE {
             return Err(Error::OutOfDeviceMemory);
         }
-        let mut block = Self::empty(device, size);
-        block.host = OnceLock::from(0);
+        let mut block = Self::unmapped(device, size);
         _ = block.create_buffer(vk::BufferCreateInfo::default().flags(vk::BufferCreateFlags::SPARSE_BINDING))?;
         // SAFETY: a sparse buffer has its address from the start.
         unsafe { block.learn_address() };
@@ -178,17 +193,14 @@ impl Block {
         Ok(block)
     }
 
-    fn create_buffer(&mut self, info: vk::BufferCreateInfo) -> Result<vk::MemoryRequirements> {
-        use vk::BufferUsageFlags as Usage;
-        let transfers = Usage::TRANSFER_SRC | Usage::TRANSFER_DST;
-        let texels = Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
-        let usage = transfers | texels | Usage::STORAGE_BUFFER | Usage::SHADER_DEVICE_ADDRESS;
+    pub fn create_buffer(&mut self, info: vk::BufferCreateInfo) -> Result<vk::MemoryRequirements> {
         let families = self.device.adapter.families();
         let sharing = if families.len() > 1 { vk::SharingMode::CONCURRENT } else { vk::SharingMode::EXCLUSIVE };
         let info = info.sharing_mode(sharing).queue_family_indices(&families);
         // SAFETY: the description is complete, and `drop` destroys the buffer.
         unsafe {
-            self.region.buffer = self.device.raw.create_buffer(&info.size(self.region.size).usage(usage), None)?;
+            self.region.buffer =
+                self.device.raw.create_buffer(&info.size(self.region.size).usage(BUFFER_USAGE), None)?;
             Ok(self.device.raw.get_buffer_memory_requirements(self.region.buffer))
         }
     }
@@ -196,11 +208,16 @@ impl Block {
     fn back(&mut self, info: vk::MemoryAllocateInfo, flags: vk::MemoryAllocateFlags) -> Result<()> {
         let raw = &self.device.raw;
         let mut flags = vk::MemoryAllocateFlagsInfo::default().flags(flags);
-        let buffer = self.region.buffer;
-        // SAFETY: `info` meets the buffer's requirements, and `drop` frees the memory.
+        // SAFETY: `info` meets the buffer's requirements.
+        self.bind(unsafe { raw.allocate_memory(&{ info }.push_next(&mut flags), None) }?)
+    }
+
+    /// Takes over memory that was allocated for the buffer.
+    pub fn bind(&mut self, memory: vk::DeviceMemory) -> Result<()> {
+        self.memory = memory;
+        // SAFETY: the memory meets the buffer's requirements, and `drop` frees it.
         unsafe {
-            self.memory = raw.allocate_memory(&{ info }.push_next(&mut flags), None)?;
-            raw.bind_buffer_memory(buffer, self.memory, 0)?;
+            self.device.raw.bind_buffer_memory(self.region.buffer, memory, 0)?;
             self.learn_address();
         }
         Ok(())

@@ -27,7 +27,7 @@ pub struct Texels {
 
 /// A command buffer in recording.
 pub struct Commands {
-    device: &'static Device,
+    pub(crate) device: &'static Device,
     pub(crate) raw: vk::CommandBuffer,
     can_dispatch: bool,
     pub(crate) planner: Planner,
@@ -39,6 +39,9 @@ pub struct Commands {
     bound: vk::Pipeline,
     descriptor_pools: Vec<vk::DescriptorPool>,
     pub(crate) stamps: Option<Stamps>,
+    /// Binary semaphores, for the batch's submission.
+    pub(crate) awaited: Vec<vk::Semaphore>,
+    pub(crate) signalled: Vec<vk::Semaphore>,
     /// Whether all so far are dispatches that write only the device's own memory.
     is_all_dispatches: bool,
     last_is_dispatch: bool,
@@ -68,6 +71,8 @@ impl Commands {
             bound: vk::Pipeline::null(),
             descriptor_pools: Vec::new(),
             stamps: None,
+            awaited: Vec::new(),
+            signalled: Vec::new(),
             is_all_dispatches: true,
             last_is_dispatch: false,
             is_empty: true,
@@ -121,7 +126,7 @@ impl Commands {
     }
 
     /// Takes a command that is recorded at once.
-    fn admit(&mut self, stage: Stage, accesses: &[Access]) {
+    pub(crate) fn admit(&mut self, stage: Stage, accesses: &[Access]) {
         if self.put_off.lowest_for(accesses) > 0 {
             self.catch_up();
         }

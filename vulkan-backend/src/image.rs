@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use ash::vk;
 
 use crate::device::ASIDE_SPIN;
+use crate::external::MemoryHandle;
 use crate::{Access, Allocation, Binding, Device, Result, Timeline, ZeroedPool};
 
 /// Images have no address, so the barrier planner knows each by a number that no canonical address can be.
@@ -43,23 +44,41 @@ pub struct Image {
     clearing: Option<(&'static Timeline, u64)>,
 }
 
+impl Shape {
+    fn types(self) -> (vk::ImageType, vk::ImageViewType) {
+        match self {
+            Self::D1 => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D),
+            Self::D1Array => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D_ARRAY),
+            Self::D2 => (vk::ImageType::TYPE_2D, vk::ImageViewType::TYPE_2D),
+            Self::D2Array => (vk::ImageType::TYPE_2D, vk::ImageViewType::TYPE_2D_ARRAY),
+            Self::D3 => (vk::ImageType::TYPE_3D, vk::ImageViewType::TYPE_3D),
+        }
+    }
+}
+
 impl Image {
     /// An image of zeros.
     pub fn new(pool: &ZeroedPool, description: ImageDescription) -> Result<Self> {
         let device = pool.device();
+        let mut image = Self::unbound(device, description, None)?;
+        // SAFETY: the image is alive.
+        image.bind(pool.allocate_for_image(unsafe { device.raw.get_image_memory_requirements(image.raw) })?)?;
+        // SAFETY: `drop` waits for the clearing.
+        image.clearing = Some(unsafe { device.submit_clearing(|commands| commands.initialise(&image)) }?);
+        Ok(image)
+    }
+
+    /// An image with no memory yet, which will have this type of handle if it is imported.
+    pub(crate) fn unbound(
+        device: &'static Device,
+        description: ImageDescription,
+        handle: Option<MemoryHandle>,
+    ) -> Result<Self> {
         device.check()?;
-        let ImageDescription { format, sampled_format, swizzle: [r, g, b, a], shape, extent } = description;
-        let (image_type, view_type) = match shape {
-            Shape::D1 => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D),
-            Shape::D1Array => (vk::ImageType::TYPE_1D, vk::ImageViewType::TYPE_1D_ARRAY),
-            Shape::D2 => (vk::ImageType::TYPE_2D, vk::ImageViewType::TYPE_2D),
-            Shape::D2Array => (vk::ImageType::TYPE_2D, vk::ImageViewType::TYPE_2D_ARRAY),
-            Shape::D3 => (vk::ImageType::TYPE_3D, vk::ImageViewType::TYPE_3D),
-        };
+        let ImageDescription { format, sampled_format, shape, extent, .. } = description;
         let mut usage =
             vk::ImageUsageFlags::TRANSFER_SRC | vk::ImageUsageFlags::TRANSFER_DST | vk::ImageUsageFlags::SAMPLED;
-        let is_storable = device.adapter.image_uses(format).write;
-        if is_storable {
+        if device.adapter.image_uses(format).write {
             usage |= vk::ImageUsageFlags::STORAGE;
         }
         let identity = NEXT_IDENTITY.fetch_add(1, Ordering::Relaxed);
@@ -75,7 +94,7 @@ impl Image {
         };
         let (layers, _, size) = image.locate([0; 3], extent);
         let mut info = vk::ImageCreateInfo::default()
-            .image_type(image_type)
+            .image_type(shape.types().0)
             .format(format)
             .extent(size)
             .mip_levels(1)
@@ -85,27 +104,36 @@ impl Image {
         if sampled_format != format {
             info = info.flags(vk::ImageCreateFlags::MUTABLE_FORMAT);
         }
-        // SAFETY: the descriptions are complete, the memory meets the image's requirements, and `drop` waits for
-        // the clearing and destroys whatever was made.
+        let mut external = vk::ExternalMemoryImageCreateInfo::default();
+        if let Some(handle) = handle {
+            if !device.adapter.imports_image(&info, handle) {
+                return Err(vk::Result::ERROR_FORMAT_NOT_SUPPORTED.into());
+            }
+            external.handle_types = handle.raw();
+            info = info.push_next(&mut external);
+        }
+        // SAFETY: the description is complete, and `drop` destroys the image.
+        image.raw = unsafe { device.raw.create_image(&info, None) }?;
+        Ok(image)
+    }
+
+    /// Takes over memory that meets the image's requirements, and makes its views.
+    pub(crate) fn bind(&mut self, memory: Allocation) -> Result<()> {
+        let ImageDescription { format, sampled_format, swizzle: [r, g, b, a], shape, .. } = self.description;
+        let (device, memory) = (self.device, self.memory.insert(memory));
+        let view = vk::ImageViewCreateInfo::default().image(self.raw).view_type(shape.types().1).format(format);
+        let view = view.subresource_range(Self::WHOLE);
+        // SAFETY: the descriptions are complete, and `drop` destroys whatever was made.
         unsafe {
-            image.raw = device.raw.create_image(&info, None)?;
-            let memory = pool.allocate_for_image(device.raw.get_image_memory_requirements(image.raw))?;
-            device.raw.bind_image_memory(image.raw, memory.memory(), memory.region().offset)?;
-            image.memory = Some(memory);
-            let view = vk::ImageViewCreateInfo::default()
-                .image(image.raw)
-                .view_type(view_type)
-                .format(format)
-                .subresource_range(Self::WHOLE);
-            if is_storable {
-                image.storage_view = device.raw.create_image_view(&view, None)?;
+            device.raw.bind_image_memory(self.raw, memory.memory(), memory.region().offset)?;
+            if device.adapter.image_uses(format).write {
+                self.storage_view = device.raw.create_image_view(&view, None)?;
             }
             let mut only_sampled = vk::ImageViewUsageCreateInfo::default().usage(vk::ImageUsageFlags::SAMPLED);
             let view = view.format(sampled_format).components(vk::ComponentMapping { r, g, b, a });
-            image.sampled_view = device.raw.create_image_view(&view.push_next(&mut only_sampled), None)?;
-            image.clearing = Some(device.submit_clearing(|commands| commands.initialise(&image))?);
+            self.sampled_view = device.raw.create_image_view(&view.push_next(&mut only_sampled), None)?;
         }
-        Ok(image)
+        Ok(())
     }
 
     pub(crate) const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {

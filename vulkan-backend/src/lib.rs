@@ -12,6 +12,7 @@ mod chip;
 mod commands;
 mod device;
 mod error;
+pub mod external;
 mod features;
 mod formats;
 mod free_list;

@@ -8,8 +8,15 @@ use crate::physical::Physical;
 use crate::{Result, older};
 
 /// Enabled wherever they exist, beside those that have features in an [`Offer`].
-const PLAIN_EXTENSIONS: [&CStr; 3] =
-    [ext::external_memory_host::NAME, khr::format_feature_flags2::NAME, khr::push_descriptor::NAME];
+const PLAIN_EXTENSIONS: [&CStr; 7] = [
+    ext::external_memory_dma_buf::NAME,
+    ext::queue_family_foreign::NAME,
+    khr::external_memory_fd::NAME,
+    khr::external_semaphore_fd::NAME,
+    ext::external_memory_host::NAME,
+    khr::format_feature_flags2::NAME,
+    khr::push_descriptor::NAME,
+];
 
 macro_rules! offer {
     ($($field:ident: $type:ident of $extension:expr,)+) => {

@@ -29,9 +29,13 @@ const BASICS: [&CStr; 7] = [
 ];
 
 /// These need a later Vulkan or SPIR-V than 1.0.
-pub(crate) const UNUSABLE: [&CStr; 5] = [
+pub(crate) const UNUSABLE: [&CStr; 9] = [
+    ext::external_memory_dma_buf::NAME,
     ext::external_memory_host::NAME,
+    ext::queue_family_foreign::NAME,
     ext::subgroup_size_control::NAME,
+    khr::external_memory_fd::NAME,
+    khr::external_semaphore_fd::NAME,
     khr::maintenance4::NAME,
     khr::shader_maximal_reconvergence::NAME,
     khr::workgroup_memory_explicit_layout::NAME,

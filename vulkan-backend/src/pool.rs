@@ -334,6 +334,11 @@ impl Allocation {
         Some(Self { region: block.region.part(skipped, size), block, source: None })
     }
 
+    /// A block that belongs to no pool.
+    pub(crate) fn whole(block: Block) -> Self {
+        Self { region: block.region, block: Arc::new(block), source: None }
+    }
+
     pub fn region(&self) -> Region {
         self.region
     }

@@ -1,6 +1,9 @@
 //! Submission. Batches are numbered from 1, and complete in order.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
+use std::mem::take;
+use std::slice::from_ref;
 
 use ash::vk;
 use scoria_settings::{Failure, injects};
@@ -47,7 +50,7 @@ impl Stream {
     /// # Safety
     /// Everything that the recorded commands name, by handle or by address, stays alive until the batch has ended.
     pub unsafe fn commands(&mut self) -> Result<&mut Commands> {
-        let is_idle = std::mem::take(&mut self.is_fresh) && self.timeline.reached() == self.submitted;
+        let is_idle = take(&mut self.is_fresh) && self.timeline.reached() == self.submitted;
         let commands = self.open()?;
         if is_idle {
             commands.planner.pass(Barrier::Full);
@@ -134,8 +137,17 @@ impl Stream {
         let commands = self.open()?;
         commands.end_batch(timeline.flag_memory.region, serial as u32)?;
         let stamps = commands.stamps.take();
-        let (buffers, semaphores, values) = ([commands.raw], [timeline.semaphore], [serial]);
-        let (awaited, awaited_values) = std::mem::take(&mut self.waits);
+        let buffers = [commands.raw];
+        let (binary_waits, binary_signals) = (take(&mut commands.awaited), take(&mut commands.signalled));
+        let (mut awaited, mut awaited_values) = take(&mut self.waits);
+        let (mut semaphores, mut values) = (Cow::from(from_ref(&timeline.semaphore)), Cow::from(from_ref(&serial)));
+        // A binary semaphore's value is ignored. The timeline comes last, since it says that all may be destroyed.
+        awaited.extend(binary_waits);
+        awaited_values.resize(awaited.len(), 0);
+        for semaphore in binary_signals {
+            semaphores.to_mut().insert(0, semaphore);
+            values.to_mut().insert(0, 0);
+        }
         let stages = vec![vk::PipelineStageFlags::ALL_COMMANDS; awaited.len()];
         let mut signal = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&awaited_values)
