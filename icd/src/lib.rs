@@ -5,6 +5,9 @@
 /// Errors, handles, threads, the clock, the log, and the geometry of boxes.
 mod base;
 
+/// The link to an application's OpenGL.
+mod gl;
+
 /// What is known of a device without opening it.
 mod device;
 

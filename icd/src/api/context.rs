@@ -6,6 +6,7 @@ use opencl_sys as cl;
 use scoria_entry_point::entry_point;
 
 use super::ffi::{Callback, List, Notify, Properties, reference_counting};
+use super::gl;
 use super::info::{Info, Query, UNKNOWN_QUERY};
 use crate::base::error::{Result, ensure, fail};
 use crate::base::handle::{Handle, Object, Shared};
@@ -36,6 +37,7 @@ fn create(
             _ if name == cl::CL_PRINTF_CALLBACK_ARM as isize => unsafe {
                 on_print = std::mem::transmute::<isize, Option<OnPrint>>(value);
             },
+            _ if gl::PROPERTIES.contains(&name) => {}
             _ => return fail(cl::CL_INVALID_PROPERTY, "not a context property"),
         }
     }
@@ -61,7 +63,13 @@ fn create(
             on_print.invoke(|function, data| unsafe { function(terminated.as_ptr().cast(), text.len(), 1, data) });
         })
     });
-    Context::new(&devices()?, properties.0, Printer::new(print_bytes, printer), notifier)
+    let devices = devices()?;
+    let link = gl::link(&properties, &devices)?;
+    let context = Context::new(&devices, properties.0, Printer::new(print_bytes, printer), notifier)?;
+    if let Some(link) = link {
+        context.gl.get_or_init(|| link);
+    }
+    Ok(context)
 }
 
 #[entry_point(clCreateContext)]

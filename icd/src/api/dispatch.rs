@@ -74,6 +74,9 @@ functions! {
         event: clCreateUserEvent clEnqueueBarrier clEnqueueBarrierWithWaitList clEnqueueMarker
             clEnqueueMarkerWithWaitList clEnqueueWaitForEvents clGetEventInfo clGetEventProfilingInfo clReleaseEvent
             clRetainEvent clSetEventCallback clSetUserEventStatus clWaitForEvents;
+        gl: clCreateEventFromGLsyncKHR clCreateFromGLBuffer clCreateFromGLRenderbuffer clCreateFromGLTexture
+            clCreateFromGLTexture2D clCreateFromGLTexture3D clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
+            clGetGLContextInfoKHR clGetGLObjectInfo clGetGLTextureInfo;
         image: clCreateImage clCreateImage2D clCreateImage3D clCreateImageWithProperties clGetImageInfo
             clGetSupportedImageFormats;
         image_transfer: clEnqueueCopyBufferToImage clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueFillImage
@@ -103,19 +106,15 @@ functions! {
         super::launch::clGetKernelSuggestedLocalWorkSizeKHR => clGetKernelSuggestedLocalWorkSize;
         super::unsupported::clCreateSubDevices => clCreateSubDevicesEXT;
         super::unsupported::clEnqueueNativeKernel => clEnqueueNativeKernel;
-        super::unsupported::from_2 => clCreateEventFromGLsyncKHR;
-        super::unsupported::from_3 => clCreateEventFromEGLSyncKHR clCreateFromD3D10BufferKHR clCreateFromD3D11BufferKHR
-            clCreateFromGLBuffer clCreateFromGLRenderbuffer;
+        super::unsupported::from_3 => clCreateEventFromEGLSyncKHR clCreateFromD3D10BufferKHR clCreateFromD3D11BufferKHR;
         super::unsupported::from_4 => clCreateFromD3D10Texture2DKHR clCreateFromD3D10Texture3DKHR
             clCreateFromD3D11Texture2DKHR clCreateFromD3D11Texture3DKHR;
-        super::unsupported::from_5 => clCreateFromDX9MediaSurfaceKHR clCreateFromEGLImageKHR clCreateFromGLTexture
-            clCreateFromGLTexture2D clCreateFromGLTexture3D;
+        super::unsupported::from_5 => clCreateFromDX9MediaSurfaceKHR clCreateFromEGLImageKHR;
         super::unsupported::status => clEnqueueAcquireD3D10ObjectsKHR clEnqueueAcquireD3D11ObjectsKHR
-            clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueAcquireEGLObjectsKHR clEnqueueAcquireGLObjects
+            clEnqueueAcquireDX9MediaSurfacesKHR clEnqueueAcquireEGLObjectsKHR
             clEnqueueReleaseD3D10ObjectsKHR clEnqueueReleaseD3D11ObjectsKHR clEnqueueReleaseDX9MediaSurfacesKHR
-            clEnqueueReleaseEGLObjectsKHR clEnqueueReleaseGLObjects clGetDeviceIDsFromD3D10KHR
-            clGetDeviceIDsFromD3D11KHR clGetDeviceIDsFromDX9MediaAdapterKHR clGetGLContextInfoKHR clGetGLObjectInfo
-            clGetGLTextureInfo;
+            clEnqueueReleaseEGLObjectsKHR clGetDeviceIDsFromD3D10KHR
+            clGetDeviceIDsFromD3D11KHR clGetDeviceIDsFromDX9MediaAdapterKHR;
     }
     by_name {
         command_buffer: clCommandBarrierWithWaitListKHR clCommandCopyBufferKHR clCommandCopyBufferRectKHR
@@ -124,9 +123,16 @@ functions! {
             clCreateCommandBufferKHR clEnqueueCommandBufferKHR clFinalizeCommandBufferKHR clGetCommandBufferInfoKHR
             clReleaseCommandBufferKHR clRetainCommandBufferKHR;
         dispatch: clIcdGetFunctionAddressForPlatformKHR clIcdSetPlatformDispatchDataKHR;
+        external_memory: clEnqueueAcquireExternalMemObjectsKHR clEnqueueReleaseExternalMemObjectsKHR;
+        gl: clCreateEventFromGLsyncKHR clCreateFromGLBuffer clCreateFromGLRenderbuffer clCreateFromGLTexture
+            clCreateFromGLTexture2D clCreateFromGLTexture3D clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
+            clGetGLContextInfoKHR clGetGLObjectInfo clGetGLTextureInfo;
         kernel: clSetKernelArgDevicePointerEXT;
         launch: clGetKernelSuggestedLocalWorkSizeKHR;
         platform: clGetPlatformInfo clIcdGetPlatformIDsKHR;
+        semaphore: clCreateSemaphoreWithPropertiesKHR clEnqueueSignalSemaphoresKHR clEnqueueWaitSemaphoresKHR
+            clGetSemaphoreHandleForTypeKHR clGetSemaphoreInfoKHR clReImportSemaphoreSyncFdKHR clReleaseSemaphoreKHR
+            clRetainSemaphoreKHR;
     }
     aliases {
         super::kernel::clGetKernelSubGroupInfo => clGetKernelSubGroupInfoKHR;

@@ -121,7 +121,7 @@ fn create_user_event(context: &Handle<Context>) -> Result<Shared<Event>> {
 
 #[entry_point(clSetUserEventStatus)]
 fn set_status(event: &Handle<Event>, status: i32) -> Result<()> {
-    ensure(event.queue().is_none(), cl::CL_INVALID_EVENT, "not a user event")?;
+    ensure(event.kind == cl::CL_COMMAND_USER, cl::CL_INVALID_EVENT, "not a user event")?;
     ensure(status <= cl::CL_COMPLETE, cl::CL_INVALID_VALUE, "the status is neither CL_COMPLETE nor negative")?;
     // A callback may release the application's last reference.
     let is_first = event.share().complete(if status == cl::CL_COMPLETE { Ok(Ticket::DONE) } else { Err(status) });

@@ -6,7 +6,9 @@ use scoria_interface::{ImageProperty, ImageShape};
 
 use super::buffer::Rect;
 use super::device::{largest_image_buffer, largest_image_side};
-use super::ffi::{FromC, In, Out, Properties, Size, Source, Target, give_list};
+use super::external::NestedProperties;
+use super::external_memory::Request;
+use super::ffi::{FromC, In, Out, Size, Source, Target, give_list};
 use super::info::{Info, Query, UNKNOWN_QUERY};
 use super::memory::{check_flags, creation, fits, inherit_flags};
 use crate::base::error::{Error, OrFail, Result, ensure, fail};
@@ -94,6 +96,11 @@ impl Description<'_> {
     }
 }
 
+/// `sizes` are the width, height, depth and layers.
+pub fn packed_geometry(context: &Context, kind: u32, sizes: [u64; 4], texel: Texel) -> Result<Geometry> {
+    Description { kind, sizes, row: 0, slice: 0, parent: None }.geometry(context, texel, false)
+}
+
 /// Checks that an image can be made over another object, and takes an image's pitches.
 fn fit_to_parent(geometry: &mut Geometry, parent: &Memory) -> Result<()> {
     match (&parent.role, geometry.shape) {
@@ -125,13 +132,16 @@ fn fit_to_parent(geometry: &mut Geometry, parent: &Memory) -> Result<()> {
 #[entry_point(clCreateImageWithProperties)]
 fn create(
     context: &Handle<Context>,
-    properties: Properties<u64>,
+    properties: NestedProperties,
     flags: u64,
     In(format): In<cl::cl_image_format>,
     description: Description,
     host: Target,
 ) -> Result<Shared<Memory>> {
-    ensure(properties.0.len() <= 1, cl::CL_INVALID_PROPERTY, "images have no properties")?;
+    let (import, others) = Request::find(context, &properties, flags)?;
+    ensure(others.is_empty(), cl::CL_INVALID_PROPERTY, "not an image property")?;
+    let is_alone = import.is_none() || description.parent.is_none();
+    ensure(is_alone, cl::CL_INVALID_IMAGE_DESCRIPTOR, "there is both an external handle and a parent")?;
     check_flags(flags)?;
     let has_images = context.devices().any(|device| device.adapter.features.unformatted_image_writes);
     ensure(has_images, cl::CL_INVALID_OPERATION, "no device of the context has images")?;
@@ -142,7 +152,8 @@ fn create(
     let texel = format.texel().or_fail(cl::CL_IMAGE_FORMAT_NOT_SUPPORTED, "the format has no Vulkan counterpart")?;
 
     let (host, parent) = (Source::from(host), description.parent);
-    let mut geometry = description.geometry(context, texel, host.address() != 0 || parent.is_some())?;
+    let mut geometry =
+        description.geometry(context, texel, host.address() != 0 || parent.is_some() || import.is_some())?;
     let creation = if let Some(parent) = parent {
         ensure(parent.context.is(context), cl::CL_INVALID_CONTEXT, "mem_object belongs to another context")?;
         let flags = inherit_flags(flags, parent)?;
@@ -157,7 +168,11 @@ fn create(
         context.devices().all(|device| texel.is_supported(device.adapter, geometry.kind, creation.flags));
     ensure(is_supported, cl::CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks the format, for this type and access")?;
     ensure(fits(context, geometry.extent().volume()), cl::CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image is too large")?;
-    Image::create(context, geometry, parent, Creation { properties: properties.0, ..creation })
+    let creation = Creation { properties: properties.0, ..creation };
+    match import {
+        Some(import) => import.image(context, geometry, description.row != 0, creation),
+        None => Image::create(context, geometry, parent, creation),
+    }
 }
 
 #[entry_point(clCreateImage)]
@@ -168,7 +183,7 @@ fn create_plain(
     description: Description,
     host: Target,
 ) -> Result<Shared<Memory>> {
-    create(context, Properties(Vec::new()), flags, format, description, host)
+    create(context, NestedProperties(Vec::new()), flags, format, description, host)
 }
 
 /// Before there were descriptions, their errors were those of the size.

@@ -103,6 +103,10 @@ impl<'a> Query<'a> {
         self.room.as_ref().map_or(0, |room| room.len())
     }
 
+    pub fn is_wanted(&self) -> bool {
+        self.room.is_some() || self.size.is_wanted()
+    }
+
     /// Reports an answer's size. Returns the room for it, if the application gave any.
     pub fn reserve(self, size: usize) -> Result<Option<&'a mut [MaybeUninit<u8>]>> {
         let fits = self.room.as_ref().is_none_or(|room| room.len() >= size);
@@ -145,5 +149,6 @@ pub fn error_name(code: cl::cl_int) -> &'static str {
         CL_INVALID_WORK_GROUP_SIZE CL_INVALID_WORK_ITEM_SIZE CL_KERNEL_ARG_INFO_NOT_AVAILABLE
         CL_LINK_PROGRAM_FAILURE CL_MEM_COPY_OVERLAP CL_MEM_OBJECT_ALLOCATION_FAILURE
         CL_MISALIGNED_SUB_BUFFER_OFFSET CL_OUT_OF_HOST_MEMORY CL_OUT_OF_RESOURCES CL_PROFILING_INFO_NOT_AVAILABLE
+        CL_INVALID_GL_OBJECT CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR CL_INVALID_MIP_LEVEL CL_INVALID_SEMAPHORE_KHR
     }
 }

@@ -8,7 +8,9 @@ use scoria_entry_point::entry_point;
 
 use super::device::LARGEST_PIPE_PACKET;
 use super::event::Events;
-use super::ffi::{Callback, List, Notify, Properties, Size, Source, Target, reference_counting};
+use super::external::NestedProperties;
+use super::external_memory::Request;
+use super::ffi::{Callback, List, Notify, Size, Source, Target, reference_counting};
 use super::info::{Info, Query, UNKNOWN_QUERY};
 use crate::base::error::{OrFail, Result, ensure, fail};
 use crate::base::handle::{Handle, Shared};
@@ -21,7 +23,7 @@ use crate::queue::Queue;
 
 pub const KERNEL_ACCESS: u64 = cl::CL_MEM_READ_WRITE | cl::CL_MEM_WRITE_ONLY | cl::CL_MEM_READ_ONLY;
 const HOST_ACCESS: u64 = cl::CL_MEM_HOST_WRITE_ONLY | cl::CL_MEM_HOST_READ_ONLY | cl::CL_MEM_HOST_NO_ACCESS;
-const HOST_POINTER: u64 = cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR;
+pub const HOST_POINTER: u64 = cl::CL_MEM_USE_HOST_PTR | cl::CL_MEM_ALLOC_HOST_PTR | cl::CL_MEM_COPY_HOST_PTR;
 /// The most packets that the built-in library can count.
 const LARGEST_PIPE_CAPACITY: u32 = 1 << 30;
 
@@ -72,19 +74,20 @@ pub fn check_host_access(memory: &Memory, direction: Direction) -> Result<()> {
 
 #[entry_point(clCreateBuffer)]
 fn create_plain_buffer(context: &Handle<Context>, flags: u64, size: Size, host: Target) -> Result<Shared<Memory>> {
-    create_buffer(context, Properties(Vec::new()), flags, size, host)
+    create_buffer(context, NestedProperties(Vec::new()), flags, size, host)
 }
 
 #[entry_point(clCreateBufferWithProperties)]
 fn create_buffer(
     context: &Handle<Context>,
-    properties: Properties<u64>,
+    properties: NestedProperties,
     flags: u64,
     Size(size): Size,
     host: Target,
 ) -> Result<Shared<Memory>> {
     let mut shows_address = false;
-    for (name, value) in properties.pairs(cl::CL_INVALID_PROPERTY)? {
+    let (import, others) = Request::find(context, &properties, flags)?;
+    for (name, value) in others {
         ensure(name == cl::CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, cl::CL_INVALID_PROPERTY, "not a buffer property")?;
         shows_address = value != 0;
     }
@@ -92,7 +95,11 @@ fn create_buffer(
     ensure(may_show, cl::CL_INVALID_OPERATION, "device addresses need a context of one device")?;
     let creation = creation(flags, host.into(), Layout::packed(0, Extent::line(size)))?;
     ensure(size > 0 && fits(context, size), cl::CL_INVALID_BUFFER_SIZE, "the size is 0, or over the device's limit")?;
-    Memory::buffer(context, size, Creation { properties: properties.0, shows_address, ..creation })
+    let creation = Creation { properties: properties.0, shows_address, ..creation };
+    match import {
+        Some(import) => import.buffer(context, size, creation),
+        None => Memory::buffer(context, size, creation),
+    }
 }
 
 /// # Safety

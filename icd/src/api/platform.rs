@@ -63,7 +63,7 @@ fn get_info(_: Option<&Handle<Platform>>, name: u32, query: Query) -> Result<()>
         cl::CL_PLATFORM_EXTENSIONS_WITH_VERSION => Info::versions(&shared_extensions()),
         cl::CL_PLATFORM_HOST_TIMER_RESOLUTION => Info::ulong(1),
         cl::CL_PLATFORM_ICD_SUFFIX_KHR => Info::text("SCORIA"),
-        _ => return Err(UNKNOWN_QUERY),
+        _ => super::external::platform_info(name).ok_or(UNKNOWN_QUERY)?,
     })
 }
 

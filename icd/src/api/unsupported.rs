@@ -13,7 +13,7 @@ use crate::platform::device::Device;
 use crate::program::Program;
 use crate::queue::Queue;
 
-const ABSENT: &str = "there is no sharing with graphics APIs";
+const ABSENT: &str = "there is no sharing with Direct3D, or of EGL's images";
 
 /// Stands for any function that returns a status. The C calling convention lets it ignore the arguments.
 pub extern "C" fn status() -> i32 {
@@ -33,7 +33,6 @@ macro_rules! creators {
     )+};
 }
 creators! {
-    from_2(usize, usize)
     from_3(usize, usize, usize)
     from_4(usize, usize, usize, usize)
     from_5(usize, usize, usize, usize, usize)

@@ -8,6 +8,7 @@ pub mod logger;
 pub mod nesting;
 pub mod printer;
 pub mod process;
+pub mod sync_file;
 pub mod trace;
 pub mod workers;
 

@@ -42,9 +42,11 @@ impl Work for OnDevice<'_> {
 
     fn encode(&self, encoder: &mut Encoder, ticket: Ticket) -> Result<()> {
         encoder.engine.note_untraced(self.command.untraced(), ticket);
+        let mut has_import = false;
         self.command.memories(&mut |memory, usage| {
             memory.storage.note_use(self.slot, usage, ticket);
             encoder.batch.hold(memory);
+            has_import |= memory.storage.outside.is_import();
             if usage.writes
                 && memory.storage.wants_epilogue()
                 && let Some(open) = &mut encoder.open
@@ -52,6 +54,10 @@ impl Work for OnDevice<'_> {
                 open.epilogues.push(Arc::clone(&memory.storage) as _);
             }
         });
+        // Imports at different addresses may be of the same bytes.
+        if has_import {
+            encoder.commands.barrier();
+        }
         self.command.encode(encoder)
     }
 

@@ -3,6 +3,8 @@
 pub mod copy;
 pub mod fill;
 pub mod forecast;
+pub mod gl_handover;
+pub mod handover;
 pub mod issuing;
 pub mod map;
 pub mod migration;

@@ -509,8 +509,9 @@ impl Engine {
     /// Lets submitted work end, within reason, because the process is about to.
     pub fn come_to_rest(&self, patience: Duration) {
         let (submitted, deadline) = (self.submitted.load(), Instant::now() + patience);
-        let is_alive = self.retirement.timelines.iter().enumerate().all(|(stream, timeline)| {
-            timeline.sleep(submitted.serial(stream), deadline.saturating_duration_since(Instant::now())).is_ok()
+        // An idle device is not asked: a Vulkan layer that the application loaded later may have been torn down.
+        let is_alive = submitted.beyond(self.retired()).all(|(stream, serial)| {
+            self.retirement.timelines[stream].sleep(serial, deadline.saturating_duration_since(Instant::now())).is_ok()
         });
         // The exit may come from a signal handler, on a thread that holds these locks.
         if is_alive && !self.retirement.is_locked() && self.retirement.retire(self.vulkan).is_ok() {

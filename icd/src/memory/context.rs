@@ -1,7 +1,7 @@
 //! Contexts.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use opencl_sys as cl;
 use scoria_locks::{Mutex, RwLock, rank};
@@ -14,6 +14,7 @@ use crate::base::error::{Error, OrFail, Result, ensure};
 use crate::base::handle::{Destructors, Handle, Object, Shared};
 use crate::base::printer::Printer;
 use crate::engine::Engine;
+use crate::gl;
 use crate::platform::device::Device;
 
 /// A device's part in a context. Its index among the members is its *slot*, by which other objects keep their state
@@ -38,6 +39,8 @@ pub struct Context {
     addressed: RwLock<rank::Addresses, BTreeMap<u64, Weak<Handle<Memory>>>>,
     pub holdings: Holdings,
     pub kept_copies: Arc<KeptCopies>,
+    /// If it was made from a context of OpenGL.
+    pub gl: OnceLock<gl::Link>,
     pub destructors: Destructors,
 }
 
@@ -71,6 +74,7 @@ impl Context {
             addressed: RwLock::default(),
             holdings: Holdings::default(),
             kept_copies: KeptCopies::new(),
+            gl: OnceLock::new(),
             destructors: Destructors::default(),
         }))
     }

@@ -77,6 +77,15 @@ impl Geometry {
         }
     }
 
+    pub(super) fn texture(&self) -> BackingKind {
+        BackingKind::Texture { description: self.description(), texel_bytes: self.texel.bytes() }
+    }
+
+    /// With the padding of its last row and slice.
+    fn bytes(&self) -> u64 {
+        self.pitches.slice * self.size[2]
+    }
+
     fn description(&self) -> ImageDescription {
         let shape = match self.shape {
             ImageShape::D1 | ImageShape::D1Buffer => Shape::D1,
@@ -104,18 +113,30 @@ impl Image {
         parent: Option<&Handle<Memory>>,
         creation: Creation,
     ) -> Result<Shared<Memory>> {
-        let views = context.members.iter().map(|_| OnceCell::default()).collect();
-        let (role, extent) = (Role::Image(Box::new(Self { geometry, views })), geometry.extent());
-        let size = geometry.pitches.slice * geometry.size[2];
         if let Some(parent) = parent {
-            let mut image = Memory::child(parent, role, 0..size.min(parent.size), creation);
+            let (role, size) = (Self::role(context, geometry), geometry.bytes().min(parent.size));
+            let mut image = Memory::child(parent, role, 0..size, creation);
             // SAFETY: the image was checked to fit in its parent, and so in the parent's host memory.
             image.host = image.host.map(|host| unsafe { HostBox::new(geometry.pitches.shifted(host.layout().offset)) });
             return Ok(Handle::new(image));
         }
-        let kind = BackingKind::Texture { description: geometry.description(), texel_bytes: geometry.texel.bytes() };
-        let storage = Storage::new(context, kind, extent.volume(), None)?;
-        Memory::with_contents(context, role, storage, size, extent, creation)
+        let storage = Storage::new(context, geometry.texture(), geometry.extent().volume(), None)?;
+        Self::with_storage(context, geometry, storage, creation)
+    }
+
+    /// In linear storage, the texels lie at the geometry's pitches.
+    pub(super) fn with_storage(
+        context: &Handle<Context>,
+        geometry: Geometry,
+        storage: Storage,
+        creation: Creation,
+    ) -> Result<Shared<Memory>> {
+        let size = if storage.is_texture() { geometry.bytes() } else { storage.size };
+        Memory::with_contents(context, Self::role(context, geometry), storage, size, geometry.extent(), creation)
+    }
+
+    fn role(context: &Context, geometry: Geometry) -> Role {
+        Role::Image(Box::new(Self { geometry, views: context.members.iter().map(|_| OnceCell::default()).collect() }))
     }
 
     /// Where a position in bytes, rows and slices lies. `memory` is this image's object, here and below.

@@ -7,6 +7,7 @@ pub mod host_copies;
 pub mod host_memory;
 pub mod image;
 pub mod maps;
+pub mod outside;
 pub mod sampler;
 pub mod snapshot;
 pub mod storage;

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 
 use super::context::{Context, Member};
 use super::maps::Maps;
+use super::outside::{Import, Outside};
 use super::snapshot::{Original, Snapshot};
 use crate::base::error::Result;
 use crate::base::layout::{Extent, HostBox, Layout};
@@ -42,6 +43,7 @@ pub struct Storage {
     current: AtomicU64,
     writes: AtomicU64,
     snapshot: Snapshot,
+    pub outside: Outside,
     pub maps: Mutex<rank::Maps, Maps>,
     /// The ranges that the host holds. A texture is held whole or not at all.
     pub held: Mutex<rank::HeldRanges, RangeSet<u64>>,
@@ -50,19 +52,40 @@ pub struct Storage {
 impl Storage {
     /// Storage with a replica on the context's first device: `body`, or a new one.
     pub fn new(context: &Context, kind: BackingKind, size: u64, backing: Option<Backing>) -> Result<Self> {
-        let storage = Self {
+        let storage = Self::empty(context, kind, size);
+        let backing = backing.map_or_else(|| storage.allocate(context, 0), Ok)?;
+        storage.replicas[0].0.get_or_init(|| backing);
+        Ok(storage)
+    }
+
+    /// Storage whose replicas in these slots are the same imported memory.
+    pub(super) fn imported(
+        context: &Context,
+        kind: BackingKind,
+        size: u64,
+        import: Import,
+        backings: Vec<(usize, Backing)>,
+    ) -> Self {
+        let mut storage = Self::empty(context, kind, size);
+        for (slot, backing) in backings {
+            storage.replicas[slot].0 = backing.into();
+        }
+        (storage.current, storage.outside) = (import.slots.into(), Outside::Import(import));
+        storage
+    }
+
+    fn empty(context: &Context, kind: BackingKind, size: u64) -> Self {
+        Self {
             kind,
             size,
             replicas: context.members.iter().map(|_| Default::default()).collect(),
             current: AtomicU64::new(0),
             writes: AtomicU64::new(0),
             snapshot: Snapshot::default(),
+            outside: Outside::None,
             maps: Mutex::default(),
             held: Mutex::default(),
-        };
-        let backing = backing.map_or_else(|| storage.allocate(context, 0), Ok)?;
-        storage.replicas[0].0.get_or_init(|| backing);
-        Ok(storage)
+        }
     }
 
     fn allocate(&self, context: &Context, slot: usize) -> Result<Backing> {
@@ -101,12 +124,15 @@ impl Storage {
         if usage.writes {
             self.current.store(1 << slot, Ordering::Release);
             self.writes.fetch_add(1, Ordering::AcqRel);
+            self.outside.note_write();
         }
     }
 
     /// Changes whenever a command is issued that may change the contents.
     pub fn version(&self, engine: &Engine) -> u64 {
-        self.writes.load(Ordering::Acquire) + engine.untraced_writes.load(Ordering::Acquire)
+        self.writes.load(Ordering::Acquire)
+            + self.outside.unseen_writes()
+            + engine.untraced_writes.load(Ordering::Acquire)
     }
 
     /// Whether the host can read, or write, a replica without disturbing any command that has been issued.
@@ -176,7 +202,7 @@ impl Storage {
 
     /// Whether a batch that writes the storage should have it as an [`Epilogue`].
     pub fn wants_epilogue(&self) -> bool {
-        self.snapshot.is_wanted()
+        self.snapshot.is_wanted() && !self.outside.is_import()
     }
 
     /// Reads a range of linear storage now, if the snapshot has its bytes.

@@ -67,7 +67,12 @@ impl Event {
     }
 
     pub fn for_user(context: &Handle<Context>) -> Shared<Self> {
-        Handle::new(Self::held(cl::CL_COMMAND_USER, Owner::User(context.share())))
+        Self::unqueued(context, cl::CL_COMMAND_USER)
+    }
+
+    /// One that ends by [`Self::complete`].
+    pub fn unqueued(context: &Handle<Context>, kind: cl::cl_command_type) -> Shared<Self> {
+        Handle::new(Self::held(kind, Owner::User(context.share())))
     }
 
     fn held(kind: cl::cl_command_type, owner: Owner) -> Self {

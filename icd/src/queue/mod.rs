@@ -6,6 +6,7 @@ pub mod event;
 mod fusing;
 mod plan;
 mod preparing;
+pub mod semaphore;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicI32};
@@ -419,6 +420,12 @@ impl Handle<Queue> {
             event.wait().map_err(|status| Error::new(status, "the command or an event that it waited for failed"))?;
         }
         Ok(event)
+    }
+
+    /// Whether a command would be ready, as things stand.
+    pub fn can_issue_at_once(&self, order: Order) -> bool {
+        let is_held = self.held.lock().holds_back(self.follows_all(order));
+        !is_held && order.waits.iter().all(|event| matches!(event.outcome(), Some(Ok(_))))
     }
 
     /// Whether a command of an out-of-order queue must follow all before it.

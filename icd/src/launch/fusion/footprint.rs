@@ -59,7 +59,10 @@ impl Footprint {
         }
         // What the host holds may have to be brought over first, and that may block.
         let memories = &launch.arguments.memories;
-        if memories.len() > pattern.reaches.len() || memories.iter().flatten().any(|memory| memory.host.is_some()) {
+        // Nor do addresses tell whether imports overlap.
+        let mut named = memories.iter().flatten();
+        if memories.len() > pattern.reaches.len() || named.any(|it| it.host.is_some() || it.storage.outside.is_import())
+        {
             return None;
         }
 

@@ -1,0 +1,122 @@
+//! Acquiring and releasing OpenGL's objects, which copies them by way of a [`Stage`].
+
+use std::sync::atomic::Ordering;
+
+use scoria_interface::Usage;
+use scoria_vulkan::Region;
+use scoria_vulkan::external::{Handover, MemoryHandle, Resource};
+
+use super::Command;
+use crate::base::error::Result;
+use crate::base::handle::Shared;
+use crate::base::layout::{HostBox, Layout};
+use crate::copy::end::CopyEnd;
+use crate::copy::host::Direction;
+use crate::copy::{bulk, copy};
+use crate::engine::Engine;
+use crate::engine::ticket::Ticket;
+use crate::engine::uses::{READS, WRITES};
+use crate::engine::work::{Route, Routing};
+use crate::gl::{self, Stage};
+use crate::memory::Memory;
+use crate::memory::outside::GlCopy;
+
+/// Of each object in the stage. It suits any texel, and the fastest copies.
+const ALIGNMENT: u64 = 256;
+
+pub struct GlHandover {
+    pub memories: Vec<Shared<Memory>>,
+    pub handover: Handover,
+}
+
+/// An object to copy, and its offset in the stage.
+type Placed<'a> = (&'a Memory, gl::Object, u64);
+
+/// Changes whenever a command on any device may have changed the contents.
+fn version(memory: &Memory) -> u64 {
+    memory.context.members.iter().map(|member| memory.storage.version(member.engine)).sum()
+}
+
+impl GlHandover {
+    /// A release leaves out what has not changed.
+    fn outdated(&self) -> impl Iterator<Item = (&Memory, &GlCopy)> {
+        let copies = self.memories.iter().filter_map(|memory| Some((&***memory, memory.gl_copy()?)));
+        copies.filter(|(memory, copy)| {
+            self.handover == Handover::Acquire || copy.synchronised.load(Ordering::Acquire) != version(memory)
+        })
+    }
+
+    /// With the stage in the host's place.
+    fn direction(&self) -> Direction {
+        if self.handover == Handover::Acquire { Direction::ToDevice } else { Direction::ToHost }
+    }
+
+    fn copy_on_device(&self, engine: &'static Engine, slot: usize, stage: Region, placed: &[Placed]) -> Result<()> {
+        engine.run_aside(engine.vulkan.free_queue(), |encoder| {
+            encoder.commands.hand_over(Resource::Buffer(stage), MemoryHandle::Opaque, Handover::Acquire);
+            for &(memory, _, offset) in placed {
+                let (position, extent) = memory.storage.whole();
+                let staged = CopyEnd::Linear(stage, Layout::packed(offset, extent));
+                let (from, to) = self.direction().order(memory.storage.backing(slot).copy_end(position), staged);
+                copy(encoder, from, to, extent)?;
+            }
+            encoder.commands.hand_over(Resource::Buffer(stage), MemoryHandle::Opaque, Handover::Release);
+            Ok(())
+        })
+    }
+
+    fn copy_by_host(&self, engine: &'static Engine, slot: usize, stage: &Stage, placed: &[Placed]) -> Result<()> {
+        let size = placed.last().map_or(0, |&(memory, _, offset)| offset + memory.storage.size);
+        stage.with_mapping(size, self.handover == Handover::Release, |address| {
+            placed.iter().try_for_each(|&(memory, _, offset)| {
+                let (position, extent) = memory.storage.whole();
+                // SAFETY: the stage has room for each object, and is mapped until this returns.
+                let host = unsafe { HostBox::new(Layout::packed(address + offset, extent)) };
+                bulk::transfer(engine, memory.storage.backing(slot), position, host, extent, self.direction())
+            })
+        })
+    }
+}
+
+impl Command for GlHandover {
+    fn name(&self) -> &str {
+        if self.handover == Handover::Acquire { "acquire from OpenGL" } else { "release to OpenGL" }
+    }
+
+    fn memories(&self, visit: &mut dyn FnMut(&Shared<Memory>, Usage)) {
+        let usage = if self.handover == Handover::Acquire { WRITES } else { READS };
+        self.memories.iter().for_each(|memory| visit(memory, usage));
+    }
+
+    fn route(&self, _: &mut Routing) -> Route {
+        if self.outdated().next().is_none() { Route::DONE } else { Route::Blocking }
+    }
+
+    fn run(&self, engine: &'static Engine, slot: usize) -> Result<()> {
+        let (mut placed, mut size) = (Vec::<Placed>::new(), 0);
+        for (memory, copy) in self.outdated() {
+            placed.push((memory, copy.object, size));
+            size += memory.storage.size.next_multiple_of(ALIGNMENT);
+        }
+        let Some(link) = placed.first().and_then(|(memory, ..)| memory.context.gl.get()) else { return Ok(()) };
+        let (stage, objects) = (link.stage(engine.vulkan, size)?, placed.iter().map(|&(_, object, at)| (object, at)));
+        if self.handover == Handover::Acquire {
+            stage.gather(objects.clone().collect())?;
+        }
+        match stage.region() {
+            Some(region) => self.copy_on_device(engine, slot, region, &placed)?,
+            None => self.copy_by_host(engine, slot, &stage, &placed)?,
+        }
+        if self.handover == Handover::Release {
+            stage.scatter(objects.collect())?;
+        }
+        link.keep(stage);
+        Ok(())
+    }
+
+    fn issued(&self, _: Ticket) {
+        for (memory, copy) in self.outdated() {
+            copy.synchronised.store(version(memory), Ordering::Release);
+        }
+    }
+}

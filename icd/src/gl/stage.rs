@@ -1,0 +1,148 @@
+//! The buffer of OpenGL through which objects pass, packed, on their way to and from a device.
+//!
+//! Where OpenGL runs on that device and can import its memory, the buffer is the device's own, and the bytes never
+//! leave it. Otherwise the host maps the buffer.
+
+use std::os::fd::AsFd;
+use std::sync::Arc;
+
+use opencl_sys as cl;
+use scoria_vulkan::external::{Exported, lend};
+use scoria_vulkan::{self as vulkan, Allocation, Region};
+
+use super::Object;
+use super::calls::*;
+use super::object::bound;
+use super::thread::Thread;
+use crate::base::error::{OrFail, Result, ensure};
+
+const FAILED: i32 = cl::CL_OUT_OF_RESOURCES;
+
+pub struct Stage {
+    thread: Arc<Thread>,
+    device: &'static vulkan::Device,
+    size: u64,
+    buffer: u32,
+    /// The device's memory, and OpenGL's name for it.
+    shared: Option<(Allocation, u32)>,
+}
+
+/// Of OpenGL's driver and device, if it can import memory.
+pub(super) fn importable_uuids(gl: &Gl) -> Option<[[u8; 16]; 2]> {
+    let (importing, [mut driver, mut device]) = (gl.importing?, [[0; 16]; 2]);
+    // SAFETY: each answer has 16 bytes.
+    unsafe {
+        (importing.GetUnsignedBytevEXT)(DRIVER_UUID_EXT, driver.as_mut_ptr());
+        (importing.GetUnsignedBytei_vEXT)(DEVICE_UUID_EXT, 0, device.as_mut_ptr());
+    }
+    Some([driver, device])
+}
+
+impl Stage {
+    pub(super) fn new(
+        thread: &Arc<Thread>,
+        device: &'static vulkan::Device,
+        size: u64,
+        is_alike: bool,
+    ) -> Result<Self> {
+        // SAFETY: see `Gl`.
+        let buffer = thread.run(|gl| Ok(answer(|to| unsafe { (gl.GenBuffers)(1, to) })))?;
+        let mut stage = Self { thread: thread.clone(), device, size, buffer, shared: None };
+        if is_alike && device.adapter.exports_memory() {
+            return stage.share().map(|()| stage).or_else(|error| {
+                log::info!("OpenGL cannot use the device's memory: {}", error.reason);
+                Self::new(thread, device, size, false)
+            });
+        }
+        log::info!("OpenGL's objects are copied through the host");
+        thread.run(move |gl| {
+            // SAFETY: there is no data to read.
+            let allocate =
+                || unsafe { (gl.BufferData)(COPY_WRITE_BUFFER, size as isize, std::ptr::null(), STREAM_READ) };
+            bound(gl.BindBuffer, COPY_WRITE_BUFFER, buffer, allocate);
+            gl.check(FAILED, "OpenGL could not make a buffer")
+        })?;
+        Ok(stage)
+    }
+
+    fn share(&mut self) -> Result<()> {
+        let Exported { allocation, descriptor, size: whole, is_dedicated } =
+            Allocation::exported(self.device, self.size)?;
+        let importing = self.thread.gl.importing.or_fail(FAILED, "OpenGL imports no memory")?;
+        // SAFETY: see `Gl`.
+        let memory = self.thread.run(move |_| Ok(answer(|to| unsafe { (importing.CreateMemoryObjectsEXT)(1, to) })))?;
+        self.shared = Some((allocation, memory));
+        let (buffer, size) = (self.buffer, self.size as isize);
+        // SAFETY: the memory is of the same driver and device, and is described as it was made.
+        self.thread.run(move |gl| unsafe {
+            (importing.MemoryObjectParameterivEXT)(memory, DEDICATED_MEMORY_OBJECT_EXT, &is_dedicated.into());
+            lend(descriptor.as_fd(), |copy| {
+                (importing.ImportMemoryFdEXT)(memory, whole, HANDLE_TYPE_OPAQUE_FD_EXT, copy);
+                gl.check(FAILED, "the import failed")
+            })?;
+            let attach = || (importing.BufferStorageMemEXT)(COPY_WRITE_BUFFER, size, memory, 0);
+            bound(gl.BindBuffer, COPY_WRITE_BUFFER, buffer, attach);
+            gl.check(FAILED, "no buffer could be made of it")
+        })
+    }
+
+    pub(super) fn serves(&self, device: &vulkan::Device, size: u64) -> bool {
+        std::ptr::eq(self.device, device) && self.size >= size
+    }
+
+    /// The stage as the device sees it, if it can.
+    pub fn region(&self) -> Option<Region> {
+        self.shared.as_ref().map(|(allocation, _)| allocation.region())
+    }
+
+    /// Copies objects to their offsets, and waits for that.
+    pub fn gather(&self, objects: Vec<(Object, u64)>) -> Result<()> {
+        self.copy(objects, Object::read)
+    }
+
+    /// Copies from the offsets to their objects, and waits for that.
+    pub fn scatter(&self, objects: Vec<(Object, u64)>) -> Result<()> {
+        self.copy(objects, Object::write)
+    }
+
+    fn copy(&self, objects: Vec<(Object, u64)>, copy: fn(&Object, &Gl, u32, u64)) -> Result<()> {
+        let buffer = self.buffer;
+        self.thread.run(move |gl| {
+            objects.iter().for_each(|(object, offset)| copy(object, gl, buffer, *offset));
+            // SAFETY: see `Gl`.
+            unsafe { (gl.Finish)() };
+            gl.check(FAILED, "OpenGL could not copy an object; it may have been deleted, redefined or mapped")
+        })
+    }
+
+    /// Gives `work` the address at which the host can read the stage's first bytes, or else replace them.
+    pub fn with_mapping(&self, size: u64, writes: bool, work: impl FnOnce(u64) -> Result<()>) -> Result<()> {
+        let access = if writes { MAP_WRITE_BIT | MAP_INVALIDATE_RANGE_BIT } else { MAP_READ_BIT };
+        let (buffer, size) = (self.buffer, size as isize);
+        let address = self.thread.run(move |gl| {
+            // SAFETY: see `Gl`.
+            let map = || unsafe { (gl.MapBufferRange)(COPY_WRITE_BUFFER, 0, size, access) };
+            Ok(bound(gl.BindBuffer, COPY_WRITE_BUFFER, buffer, map) as u64)
+        })?;
+        ensure(address != 0, FAILED, "OpenGL could not map a buffer")?;
+        let result = work(address);
+        let is_intact = self.thread.run(move |gl| {
+            // SAFETY: see `Gl`.
+            Ok(bound(gl.BindBuffer, COPY_WRITE_BUFFER, buffer, || unsafe { (gl.UnmapBuffer)(COPY_WRITE_BUFFER) }) != 0)
+        })?;
+        result.and(ensure(is_intact, FAILED, "OpenGL lost a mapped buffer's contents"))
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let (buffer, memory) = (self.buffer, self.shared.as_ref().map(|shared| shared.1));
+        // SAFETY: see `Gl`. An import has its own reference to the memory.
+        self.thread.post(move |gl| unsafe {
+            (gl.DeleteBuffers)(1, &buffer);
+            if let Some((importing, memory)) = gl.importing.zip(memory) {
+                (importing.DeleteMemoryObjectsEXT)(1, &memory);
+            }
+        });
+    }
+}
