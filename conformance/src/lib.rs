@@ -7,6 +7,7 @@ mod error;
 pub mod filter;
 pub mod generate;
 mod outside;
+mod peer;
 pub mod process;
 pub mod random;
 pub mod run;

@@ -41,6 +41,13 @@ enum Command {
         #[command(flatten)]
         load: soak::Load,
     },
+    /// Import, use and release shared memory many times, and check the same
+    SoakSharing {
+        #[command(flatten)]
+        target: Target,
+        #[arg(long, default_value_t = 100_000)]
+        rounds: usize,
+    },
     /// Check many random graphs of commands against a model, also with failures injected
     Model(suite::model::Options),
     /// Write the program binaries that later releases must load
@@ -76,6 +83,9 @@ fn run(command: Command) -> Result<bool> {
         Command::Bench(options) => bench::runner::run(&options),
         Command::Generate(options) => generate::run(&options),
         Command::Soak { target, load } => soak::run(&Session::open(&target)?, load).map(|()| true),
+        Command::SoakSharing { target, rounds } => {
+            suite::sharing::soak::run(&Session::open(&target)?, rounds).map(|()| true)
+        }
         Command::Model(options) => suite::model::run(&options).map(|()| true),
         Command::ModelWorker(target) => suite::model::failures::serve(&target).map(|()| true),
         Command::Store { folder, target } => suite::stored::store(&Session::open(&target)?, &folder).map(|()| true),

@@ -21,7 +21,7 @@ pub struct Load {
 }
 
 /// The load comes in equal phases. Pools and caches may grow in the first half, and no more in the second.
-const PHASES: usize = 4;
+pub const PHASES: usize = 4;
 const ALLOWED_GROWTH: usize = 24 << 20;
 /// A thread that ends on its own, as a background compiler does, may be caught alive with its descriptors.
 const ALLOWED_STRAGGLERS: usize = 4;
@@ -29,14 +29,22 @@ const ALLOWED_STRAGGLERS: usize = 4;
 const SOURCE: &str = "kernel void k(global uint *v) { v[get_global_id(0)] += STEP; }";
 
 pub fn run(s: &Session, load: Load) -> Result {
-    let (start, shares, mut usages) = (Instant::now(), PHASES * load.threads.max(1), Vec::new());
-    for phase in 0..PHASES {
+    let shares = PHASES * load.threads.max(1);
+    stays_flat(|phase| {
         on_threads(load.threads, |thread| {
             let rounds = load.rounds.div_ceil(shares);
             let first = (phase * load.threads + thread) * rounds;
             (first..first + rounds).try_for_each(|round| build_round(s, round))?;
             commands(s, load.commands.div_ceil(shares))
-        })?;
+        })
+    })
+}
+
+/// Runs each phase of a load, and prints what the process then uses.
+pub fn stays_flat(run: impl Fn(usize) -> Result) -> Result {
+    let (start, mut usages) = (Instant::now(), Vec::new());
+    for phase in 0..PHASES {
+        run(phase)?;
         usages.push(Usage::now()?);
         let Usage { resident_bytes, descriptors, threads, .. } = usages[phase];
         println!(

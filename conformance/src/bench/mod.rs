@@ -20,6 +20,7 @@ mod queues;
 mod report;
 pub mod runner;
 mod scale;
+mod sharing;
 mod tiles;
 mod timing;
 mod transfers;
@@ -47,6 +48,7 @@ pub fn all() -> Rows {
     transfers::register(&mut rows);
     footprint::register(&mut rows);
     scale::register(&mut rows);
+    sharing::register(&mut rows);
     tiles::register(&mut rows);
     clblast::register(&mut rows);
     rows

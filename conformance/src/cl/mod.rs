@@ -12,6 +12,7 @@ mod memory;
 mod object;
 mod program;
 mod queue;
+mod sharing;
 pub mod sys;
 mod transfer;
 
@@ -25,4 +26,5 @@ pub use memory::{ImageShape, Mem, Sampler, Svm};
 pub use object::{Info, check, create, query};
 pub use program::Program;
 pub use queue::{Commands, Queue};
+pub use sharing::Semaphore;
 pub use transfer::{Mapping, Rect};

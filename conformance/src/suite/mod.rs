@@ -11,6 +11,7 @@ mod litmus;
 pub mod model;
 mod private;
 pub mod runner;
+pub mod sharing;
 mod spirv;
 pub mod stored;
 mod tiles;
@@ -30,6 +31,7 @@ pub fn all() -> Suite {
     model::register(&mut suite);
     suite.add("soak/short", |s| soak::run(s, soak::Load { commands: 20_000, rounds: 100, threads: 4 }));
     builtins::register(&mut suite);
+    sharing::register(&mut suite);
     spirv::register(&mut suite);
     stored::register(&mut suite);
     tiles::register(&mut suite);
