@@ -31,6 +31,10 @@ static void print_build_log(cl_program program, cl_device_id device) {
 }
 
 Setup set_up(int argc, char **argv, const char *options) {
+    return set_up_with(NULL, argc, argv, options);
+}
+
+Setup set_up_with(const cl_context_properties *properties, int argc, char **argv, const char *options) {
     if (argc != 2) {
         fprintf(stderr, "usage: %s KERNELS.cl\n", argv[0]);
         exit(EXIT_FAILURE);
@@ -45,7 +49,7 @@ Setup set_up(int argc, char **argv, const char *options) {
 
     Setup setup;
     cl_int status;
-    setup.context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
+    setup.context = clCreateContext(properties, 1, &device, NULL, NULL, &status);
     check(status, "clCreateContext");
     setup.queue = clCreateCommandQueueWithProperties(setup.context, device, NULL, &status);
     check(status, "clCreateCommandQueueWithProperties");

@@ -17,6 +17,7 @@ void check(cl_int status, const char *what);
 
 // Takes the first device of the first platform, and builds the source file that the command line names.
 Setup set_up(int argc, char **argv, const char *options);
+Setup set_up_with(const cl_context_properties *properties, int argc, char **argv, const char *options);
 void tear_down(Setup setup);
 
 cl_kernel create_kernel(Setup setup, const char *name);
