@@ -6,16 +6,32 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-DEBIAN_PACKAGES = ["llvm-22-dev", "libclang-22-dev", "libclc-22", "libstdc++6", "zlib1g-dev", "libzstd-dev"]
+# Patterns for the names of the system's packages. The first that has a licence counts.
+SYSTEM_PARTS = {
+    "LLVM": ["llvm*22*", "llvm*"],
+    "clang": ["*clang*22*", "clang*"],
+    "libclc": ["libclc*22*", "libclc*"],
+    "libstdc++": ["libstdc++*", "gcc*"],
+    "zlib": ["zlib*"],
+    "Zstandard": ["libzstd*", "zstd*"],
+}
 
 
 def output(*command: str) -> str:
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
+def system_licence(patterns: list[str]) -> list[Path]:
+    for pattern in patterns:
+        for place in [f"doc/{pattern}/copyright", f"licenses/{pattern}/*"]:
+            if files := sorted(filter(Path.is_file, Path("/usr/share").glob(place))):
+                return [file for file in files if file.parent == files[0].parent]
+    return []
+
+
 def licences() -> Iterator[tuple[str, list[Path]]]:
-    for package in DEBIAN_PACKAGES:
-        yield package, list(Path("/usr/share/doc", package).glob("copyright"))
+    for part, patterns in SYSTEM_PARTS.items():
+        yield part, system_licence(patterns)
     tree = output("cargo", "tree", "--locked", "--workspace", "--edges=normal,no-proc-macro", "--prefix=none")
     linked = {tuple(line.split()[:2]) for line in tree.splitlines()}
     metadata = output("cargo", "metadata", "--locked", "--format-version=1", "--filter-platform=host-tuple")

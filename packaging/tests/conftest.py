@@ -10,15 +10,24 @@ ROOT = Path(__file__).resolve().parents[2]
 DIST = ROOT / "target/dist"
 SCORIA = DIST / "bin/scoria"
 
+# Debian 13's PyOpenCL warns of a module that it lacks, and tests compare all that a program prints.
+os.environ["PYTHONWARNINGS"] = "ignore"
 
-def run(*command: str | Path, status: int = 0, cwd: Path | None = None, **variables: str | Path | None) -> str:
+
+def run(
+    *command: str | Path, status: int = 0, cwd: Path | None = None, seconds: int = 300, **variables: str | Path | None
+) -> str:
     """The output of a command that must end with `status`. A variable that is None is taken out."""
     environment = {name: str(value) for name, value in {**os.environ, **variables}.items() if value is not None}
     ended = subprocess.run(
-        command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=300
+        command, cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=seconds
     )
     assert ended.returncode == status, ended.stdout
     return ended.stdout
+
+
+def files_under(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if not path.is_dir()]
 
 
 def with_tiny_disk(folder: Path) -> list[str]:
