@@ -16,10 +16,11 @@ use wildmatch::WildMatch;
 use super::sources::Test;
 use crate::{Error, Result};
 
-const BUILT_IN: [(&str, &str); 9] = [
+const BUILT_IN: [(&str, &str); 10] = [
     ("smoke", include_str!("../../subsets/smoke")),
     ("pipes", include_str!("../../subsets/pipes")),
     ("async-copy", include_str!("../../subsets/async-copy")),
+    ("sharing", include_str!("../../subsets/sharing")),
     ("quick", include_str!("../../subsets/quick")),
     ("full", include_str!("../../subsets/full")),
     ("cts-core", include_str!("../../subsets/cts-core")),

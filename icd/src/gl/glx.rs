@@ -19,8 +19,11 @@ const CONTEXT_MINOR_VERSION_ARB: i32 = 0x2092;
 const CONTEXT_RESET_NOTIFICATION_STRATEGY_ARB: i32 = 0x8256;
 const LOSE_CONTEXT_ON_RESET_ARB: i32 = 0x8252;
 
-/// Each display that has had a context, with the threads of its contexts.
-static DISPLAYS: Mutex<rank::GlDisplays, Vec<(usize, Vec<Weak<Thread>>)>> = Mutex::new(Vec::new());
+/// A display, and the threads of its contexts.
+type Display = (usize, Vec<Weak<Thread>>);
+
+/// Those that are open, and have had a context.
+static DISPLAYS: Mutex<rank::GlDisplays, Vec<Display>> = Mutex::new(Vec::new());
 /// Xlib has one error handler for the process.
 static ERRORS: Mutex<rank::XErrors, ()> = Mutex::new(());
 
