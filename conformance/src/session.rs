@@ -60,9 +60,19 @@ impl Session {
         Ok(match need {
             "scoria" => self.is_scoria(),
             "fp32_denormals" => self.keeps_fp32_denormals()?,
-            "warps" => self.device.info::<usize>(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)? >= 32,
+            "warps" => self.group_multiple()? >= 32,
+            "lock_step" => self.group_multiple()? >= 8,
+            _ if let Some(size) = need.strip_prefix("sub_groups_of_") => {
+                let are_lone =
+                    self.device.info::<u32>(CL_DEVICE_MAX_NUM_SUB_GROUPS)? as usize == self.largest_group()?;
+                !are_lone && self.group_multiple()? >= size.parse().map_err(Error::failed)?
+            }
             _ => self.device.has(need),
         })
+    }
+
+    fn group_multiple(&self) -> Result<usize> {
+        self.device.info(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
     /// In all but multiply-adds. Scoria keeps them so far on some devices that cannot report `CL_FP_DENORM`.

@@ -170,6 +170,11 @@ impl Capabilities {
         all.into_iter().filter(|&(_, _, offered)| offered).map(|(name, version, _)| (name, version)).collect()
     }
 
+    /// How many work-items may run in step, given the size of a sub-group. A GPU without usable ones still runs several.
+    pub fn in_step(sub_group_size: u32) -> u32 {
+        if sub_group_size == 1 { 16 } else { sub_group_size }
+    }
+
     /// The sizes that a kernel can require, smallest first.
     pub fn sub_group_sizes(&self) -> Vec<u32> {
         let [smallest, largest] = self.sub_group_size_bounds;

@@ -1,5 +1,5 @@
 // Work-items keep in step through shared functions, and take turns at a lock that is held across a call.
-//! needs scoria
+//! needs scoria sub_groups_of_4
 //! global 64
 //! local 64
 //! buffer int out[192]

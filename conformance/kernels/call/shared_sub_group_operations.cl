@@ -1,6 +1,6 @@
 // Around and inside shared functions, a sub-group operation sees the work-items that it would see in inlined code.
 //! options -cl-std=CL3.0
-//! needs scoria cl_khr_subgroup_non_uniform_arithmetic
+//! needs scoria cl_khr_subgroup_non_uniform_arithmetic sub_groups_of_8
 //! global 8
 //! local 8
 //! value int turns = 50

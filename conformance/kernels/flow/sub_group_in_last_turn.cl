@@ -1,6 +1,6 @@
 // Each turn of the loop serves the work-items that have one key, and only those take part.
 //! options -cl-std=CL3.0
-//! needs cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic
+//! needs cl_khr_subgroup_ballot cl_khr_subgroup_non_uniform_arithmetic sub_groups_of_4
 //! global 4
 //! local 4
 //! buffer int keys[4] = 7, 8, 7, 9

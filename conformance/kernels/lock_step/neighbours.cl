@@ -1,5 +1,5 @@
 // Each read sees the write before it, and not the one after it, whichever work-item made them.
-//! needs scoria
+//! needs scoria lock_step
 //! global 256
 //! local 64
 //! buffer int out[1024]

@@ -1,5 +1,5 @@
 // Of the work-items that write one place together, exactly one finds its own value there.
-//! needs scoria
+//! needs scoria lock_step
 //! global 8
 //! local 8
 //! buffer int winners[1]

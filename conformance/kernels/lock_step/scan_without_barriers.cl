@@ -1,5 +1,5 @@
 // A step of a scan reads its neighbours' sums before any of them has moved on.
-//! needs scoria
+//! needs scoria lock_step
 //! global 256
 //! local 64
 //! buffer int out[256]

@@ -1,5 +1,5 @@
 // All of a sub-group read before any writes, also where only some take part.
-//! needs scoria
+//! needs scoria lock_step
 //! global 32
 //! local 8
 //! buffer int out[32]

@@ -1,6 +1,6 @@
 // A sub-group operation before a jump out of a loop sees one turn, and one after the loop sees all.
 //! options -cl-std=CL3.0
-//! needs scoria cl_khr_subgroup_non_uniform_arithmetic
+//! needs scoria cl_khr_subgroup_non_uniform_arithmetic sub_groups_of_8
 //! global 8
 //! local 8
 //! value int turns = 50

@@ -1,5 +1,5 @@
 // The work-items of a sub-group add up through memory that is local, or volatile, with no barrier.
-//! needs scoria
+//! needs scoria lock_step
 //! global 64
 //! local 8
 //! buffer int data[64] = i * i

@@ -1,5 +1,5 @@
 // Work-items of one sub-group wait for each other: for a ticket, along a chain, for a token, and across a branch.
-//! needs scoria
+//! needs scoria lock_step
 //! global 8
 //! local 8
 //! buffer int tickets[2]

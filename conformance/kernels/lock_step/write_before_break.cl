@@ -1,5 +1,5 @@
 // What a work-item writes as it leaves a loop is seen by the others in their next turn.
-//! needs scoria
+//! needs scoria lock_step
 //! global 8
 //! local 8
 //! value int turns = 20

@@ -1,6 +1,6 @@
 // An extension's functions, and the basic ones that they need, are declared in OpenCL C 1.2.
 //! options -cl-std=CL1.2
-//! needs cl_khr_subgroup_shuffle
+//! needs cl_khr_subgroup_shuffle sub_groups_of_2
 //! global 64
 //! local 32
 //! buffer int out[64] = i

@@ -2,7 +2,7 @@
 
 use opencl_sys as cl;
 use scoria_entry_point::entry_point;
-use scoria_interface::Versioned;
+use scoria_interface::{Capabilities, Versioned};
 use scoria_quirks::Quirks;
 use scoria_vulkan::Adapter;
 
@@ -33,11 +33,6 @@ pub fn device_type(device: &Device) -> cl::cl_device_type {
 /// The largest width and height of a 1D or 2D image.
 pub fn largest_image_side(adapter: &Adapter) -> u32 {
     adapter.limits.image_side[0].min(adapter.limits.image_side[1])
-}
-
-/// A GPU without usable sub-groups still runs several work-items at once.
-pub fn preferred_multiple(sub_group_size: u32) -> u32 {
-    if sub_group_size == 1 { 16 } else { sub_group_size }
 }
 
 pub fn largest_image_buffer(device: &Device) -> u64 {
@@ -107,7 +102,7 @@ fn execution(device: &'static Device, name: u32) -> Option<Info> {
         cl::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => Info::uint(3),
         cl::CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::each(limits.group_size, |size| Info::size(size.min(largest_group))),
         cl::CL_DEVICE_MAX_WORK_GROUP_SIZE => Info::size(largest_group),
-        cl::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(preferred_multiple(limits.subgroup_size)),
+        cl::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(Capabilities::in_step(limits.subgroup_size)),
         cl::CL_DEVICE_MAX_NUM_SUB_GROUPS => {
             let [smallest, _] = limits.subgroup_sizes;
             Info::uint(device.largest_group_with(smallest).div_ceil(smallest))

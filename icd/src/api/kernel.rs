@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_void};
 
 use opencl_sys as cl;
 use scoria_entry_point::entry_point;
-use scoria_interface::{AddressSpace, ArgumentKind, ImageAccess};
+use scoria_interface::{AddressSpace, ArgumentKind, Capabilities, ImageAccess};
 
 use super::ffi::{FromC, Out, array, give_list, reference_counting};
 use super::info::{Info, Query, UNKNOWN_QUERY};
@@ -239,7 +239,7 @@ fn get_group_info(kernel: &Handle<Kernel>, device: Option<&Handle<Device>>, name
         cl::CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::each(required.unwrap_or_default(), Info::size),
         cl::CL_KERNEL_LOCAL_MEM_SIZE => Info::ulong(kernel.local_bytes(module.code(index)?.local_bytes.into())),
         cl::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => {
-            Info::size(super::device::preferred_multiple(module.sub_group_size(index)))
+            Info::size(Capabilities::in_step(module.sub_group_size(index)))
         }
         cl::CL_KERNEL_PRIVATE_MEM_SIZE | cl::CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
             Info::ulong(module.code(index)?.private_bytes.into())

@@ -11,7 +11,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use scoria_interface::{ArgumentKind, Parameter};
+use scoria_interface::{ArgumentKind, Capabilities, Parameter};
 use spirv::MemorySemantics;
 
 use crate::address::BIAS;
@@ -32,7 +32,8 @@ const MOST_SEARCHED: usize = 256;
 
 pub fn run(program: &mut Program) -> Result<()> {
     let (module, facts) = (program.module, program.facts());
-    let sub_group_sizes: Vec<_> = program.entries.iter().map(|entry| program.sub_group_size(entry)).collect();
+    let sub_group_sizes: Vec<_> =
+        program.entries.iter().map(|entry| Capabilities::in_step(program.sub_group_size(entry))).collect();
     for (entry, sub_group_size) in program.entries.iter_mut().zip(sub_group_sizes) {
         let accesses = shared_accesses(module, entry);
         if !accesses.iter().any(|access| access.writes) {

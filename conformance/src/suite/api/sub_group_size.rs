@@ -60,7 +60,7 @@ fn each_kernel_has_its_own(s: &Session) -> Result {
 fn another_fails_the_build(s: &Session) -> Result {
     require(s.is_scoria(), "Scoria's build log")?;
     let sizes = offered(s)?;
-    for size in [sizes[0] / 2, sizes[0] + 1, 2 * sizes[sizes.len() - 1]] {
+    for size in [sizes[0] / 2, sizes[0] + 1, 2 * sizes[sizes.len() - 1]].into_iter().filter(|&size| size > 0) {
         let source = format!("__attribute__((intel_reqd_sub_group_size({size}))) kernel void narrow(void) {{}}");
         let program = s.context.program(source)?;
         ensure_refused!(program.build(""), CL_BUILD_PROGRAM_FAILURE);
