@@ -16,8 +16,8 @@ SOURCES := $(shell find Cargo.* *.md LICENSE* compiler conformance docs examples
 export PATH := $(TOOLS)/bin:$(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
-.PHONY: dist demo setup test lint test-units test-devices test-drivers test-outside test-packaging package install \
-	uninstall fuzz bless settings-table results-table clean
+.PHONY: dist demo setup test lint test-units test-devices test-profiles test-drivers test-outside test-packaging package \
+	install uninstall fuzz bless settings-table results-table clean
 
 dist: $(SCORIA)
 
@@ -50,6 +50,9 @@ test-units: setup
 
 test-devices: setup dist
 	$(SCRIPTS)/test-devices
+
+test-profiles: setup dist
+	$(SCRIPTS)/test-devices profiles
 
 test-drivers: dist
 	$(SCRIPTS)/setup drivers

@@ -7,6 +7,7 @@ mod installation;
 mod manual;
 mod profile;
 mod registration;
+mod report;
 mod run;
 mod settings;
 mod supervision;
@@ -38,6 +39,8 @@ enum Command {
     Devices,
     /// Check everything from the loader to a real kernel, and say what to do about each fault
     Doctor,
+    /// Run the tests and a short benchmark, and write a file to attach to a report
+    Report(report::Options),
     /// Make Scoria a platform for every OpenCL program
     Register(Vendors),
     /// Undo `register`
@@ -72,6 +75,7 @@ fn execute(command: Command) -> Result<bool> {
         Command::Devices => return devices::list(&Installation::find()?),
         Command::Survey => return Ok(devices::print_survey()),
         Command::Doctor => return doctor::examine(&Installation::find()?),
+        Command::Report(options) => return report::write(&Installation::find()?, &options),
         Command::Register(vendors) => {
             // SAFETY: this takes no pointer. It lets every user's loader read the folders that are made.
             unsafe { libc::umask(0o022) };

@@ -68,6 +68,19 @@ def test_doctor_runs_a_kernel_or_says_what_to_do(tmp_path: Path) -> None:
     assert "scoria register" in run(SCORIA, "doctor", status=1, OCL_ICD_VENDORS=tmp_path)
 
 
+def test_doctor_says_why_a_device_is_refused() -> None:
+    report = run(SCORIA, "doctor", status=1, SCORIA_HIDE="bufferDeviceAddress")
+    assert "is left out because it lacks bufferDeviceAddress" in report
+
+
+def test_report_has_tests_and_timings(tmp_path: Path) -> None:
+    run(SCORIA, "report", "kernel/basic/add", "host/launch-and-finish", cwd=tmp_path)
+    report = (tmp_path / "scoria-report.txt").read_text()
+    assert "is tuned as lavapipe" in report and "ok   kernel/basic/add" in report and "launch-and-finish" in report
+    run(SCORIA, "report", "-o", tmp_path / "none.txt", status=1, SCORIA_HIDE="shaderInt8")
+    assert "lacks shaderInt8" in (tmp_path / "none.txt").read_text()
+
+
 def test_doctor_is_not_content_with_the_checkouts_lavapipe() -> None:
     if "checkout's own lavapipe" not in run(SCORIA, "devices", VK_DRIVER_FILES=None):
         pytest.skip("this machine has a usable device of its own")
