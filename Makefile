@@ -1,8 +1,10 @@
-# `make demo` and `make test` set up what they need on Debian 12. docs/install.md describes every target.
+# `make demo` and `make test` set up what they need on Debian 12 and 13. docs/install.md describes every target.
 
 PREFIX ?= /usr/local
 # Loaders read only /etc by default. Under any other prefix, the installation stays within that prefix.
 VENDORS ?= $(if $(filter /usr /usr/local,$(PREFIX)),,$(PREFIX))/etc/OpenCL/vendors
+# The processor that packages are for: x86_64 or aarch64.
+ARCH := $(shell uname -m)
 
 DIST := target/dist
 TOOLS := $(CURDIR)/target/tools
@@ -10,21 +12,36 @@ BUILD := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(BUILD)/release
 SCRIPTS := packaging/scripts
 SCORIA := $(DIST)/bin/scoria
-SOURCES := $(shell find Cargo.* *.md LICENSE* compiler conformance docs examples icd packaging quirks settings vulkan-backend \
-	-type f ! -name '* *' ! -name '*.pyc')
+MANUAL := $(DIST)/share/doc/scoria/README.md
+PACKAGES := target/package$(if $(filter-out $(shell uname -m),$(ARCH)),-$(ARCH))
+PYTEST := /usr/bin/python3 -m pytest -q -p no:cacheprovider
+SOURCES := $(shell find Cargo.* compiler conformance icd locks packaging quirks settings vulkan-backend \
+	-type f ! -name '* *' ! -name '*.pyc' ! -name '*.md' ! -path 'packaging/tests/*')
+PAGES := $(shell find *.md LICENSE* docs examples ! -name '* *')
+# Whether this is root, by sudo, in the checkout of the user who typed that.
+IS_SUDO := $(filter-out 0:0,$(filter 0:$(SUDO_UID),$(shell echo $$(id -u):$$(stat -c %u .))))
 
 export PATH := $(TOOLS)/bin:$(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
-.PHONY: dist demo setup test lint test-units test-devices test-profiles test-drivers test-outside test-packaging package \
-	install uninstall fuzz bless settings-table results-table clean
+.PHONY: dist demo setup test lint test-units test-devices test-profiles test-drivers test-outside test-packaging \
+	test-packages package install uninstall fuzz bless settings-table results-table clean
 
-dist: $(SCORIA)
+ifdef IS_SUDO
+# Root builds nothing, and leaves no file of its own in the checkout.
+dist:
+	@sudo -H -u '#$(SUDO_UID)' $(MAKE) -s dist
+else
+dist: $(MANUAL)
+endif
 
 $(SCORIA): $(SOURCES)
 	$(SCRIPTS)/setup build
 	cargo build --release --workspace --locked
-	$(SCRIPTS)/assemble "$(RELEASE)" $(DIST)
+	$(SCRIPTS)/assemble programs "$(RELEASE)" $(DIST)
+
+$(MANUAL): $(SCORIA) $(PAGES)
+	$(SCRIPTS)/assemble pages $(DIST)
 
 demo: dist
 	$(SCORIA) devices
@@ -63,11 +80,18 @@ test-outside: setup dist
 	$(SCRIPTS)/on-device lavapipe $(SCORIA) run -- $(DIST)/bin/scoria-conformance run ci --piglit "$(TOOLS)/piglit" \
 		--expect conformance/results/lavapipe-25.txt --log /dev/stderr
 
-test-packaging: setup package
-	$(SCRIPTS)/on-device lavapipe /usr/bin/python3 -m pytest -q -p no:cacheprovider packaging/tests
+test-packaging: setup dist
+	$(SCRIPTS)/package $(DIST) target/tested-packages tarball deb
+	$(SCRIPTS)/on-device lavapipe $(PYTEST) packaging/tests --ignore packaging/tests/test_packages.py
 
-package: dist
-	$(SCRIPTS)/package $(DIST) target/package
+test-packages: package
+	$(SCRIPTS)/setup test-packages $(ARCH)
+	ARCH=$(ARCH) PACKAGES=$(PACKAGES) $(PYTEST) -rs packaging/tests/test_packages.py
+
+package:
+	$(SCRIPTS)/setup package $(ARCH)
+	if [ -e "$(TOOLS)/glibc-$(ARCH)/.ready" ]; then tree=target/dist-$(ARCH); packaging/portable/build $(ARCH) $$tree; \
+	else tree=$(DIST); $(MAKE) dist; fi && $(SCRIPTS)/package $$tree $(PACKAGES) tarball deb rpm wheel
 
 install: dist
 	$(SCRIPTS)/install add $(DIST) "$(DESTDIR)" "$(PREFIX)" "$(VENDORS)"

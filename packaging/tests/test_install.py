@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, run, with_tiny_disk
+from conftest import ROOT, files_under, run, with_tiny_disk
 
 # The tree that is under test is installed as it is, even if a source has changed since.
 MAKE = ["make", "--old-file=target/dist/bin/scoria"]
@@ -14,12 +14,8 @@ LAVAPIPE = ROOT / "target/dist/lib/lavapipe"
 
 
 def package(pattern: str) -> Path:
-    (found,) = (ROOT / "target/package").glob(pattern)
+    (found,) = (ROOT / "target/tested-packages").glob(pattern)
     return found
-
-
-def files_under(folder: Path) -> list[Path]:
-    return [path for path in folder.rglob("*") if not path.is_dir()]
 
 
 def check_examples(prefix: Path, vendors: Path, scratch: Path, *launcher: str) -> None:
@@ -70,6 +66,14 @@ def test_make_install_and_uninstall(tmp_path: Path) -> None:
     assert foreign.exists()
     foreign.unlink()
     assert not files_under(prefix)
+
+
+def test_a_change_to_the_manual_builds_nothing() -> None:
+    def steps(changed: str) -> str:
+        return run("make", "--dry-run", f"--what-if={changed}", "install", cwd=ROOT, MAKEFLAGS=None, SUDO_UID=None)
+
+    assert "cargo" in steps("locks/src/lib.rs")
+    assert "assemble pages" in steps("docs/install.md") and "cargo" not in steps("docs/install.md")
 
 
 def test_destdir_is_left_out_of_the_registration(tmp_path: Path) -> None:
