@@ -8,7 +8,7 @@ use scoria_vulkan::Adapter;
 
 use super::ffi::Out;
 use super::info::{Info, Query, UNKNOWN_QUERY};
-use super::{platform, vendor};
+use super::{external, gl, platform, vendor};
 use crate::base::clock;
 use crate::base::error::{Result, ensure};
 use crate::base::handle::Handle;
@@ -52,13 +52,21 @@ pub fn extensions(device: &'static Device) -> Vec<Versioned> {
     let for_spirv = scoria_spirv_reader::EXTENSIONS.iter().map(|&name| (name, [1, 0, 0]));
     let vendors = vendor::extension(device).map(|name| (name, [1, 0, 0]));
     let for_kernels = capabilities.extensions().into_iter();
-    for_kernels.chain(platform::EXTENSIONS).chain(offered).chain(for_spirv).chain(vendors).collect()
+    for_kernels
+        .chain(platform::EXTENSIONS)
+        .chain(offered)
+        .chain(for_spirv)
+        .chain(vendors)
+        .chain(external::extensions(device))
+        .chain(gl::extensions(device))
+        .collect()
 }
 
 #[entry_point(clGetDeviceInfo)]
 fn get_info(device: &'static Handle<Device>, name: u32, query: Query) -> Result<()> {
     let topics = [identity, execution, memory, images, arithmetic, language];
-    let info = topics.iter().find_map(|topic| topic(device, name)).or_else(|| vendor::info(device, name, query.room()));
+    let info = topics.iter().find_map(|topic| topic(device, name)).or_else(|| external::device_info(device, name));
+    let info = info.or_else(|| vendor::info(device, name, query.room()));
     query.answer(info.ok_or(UNKNOWN_QUERY)?)
 }
 
