@@ -17,6 +17,8 @@ use super::thread::Thread;
 use crate::base::error::{OrFail, Result, ensure};
 
 const FAILED: i32 = cl::CL_OUT_OF_RESOURCES;
+/// A driver may want more memory than its buffer has bytes, as llvmpipe does.
+const SLACK: u64 = 4096;
 
 pub struct Stage {
     thread: Arc<Thread>,
@@ -67,7 +69,7 @@ impl Stage {
 
     fn share(&mut self) -> Result<()> {
         let Exported { allocation, descriptor, size: whole, is_dedicated } =
-            Allocation::exported(self.device, self.size)?;
+            Allocation::exported(self.device, self.size + SLACK)?;
         let importing = self.thread.gl.importing.or_fail(FAILED, "OpenGL imports no memory")?;
         // SAFETY: see `Gl`.
         let memory = self.thread.run(move |_| Ok(answer(|to| unsafe { (importing.CreateMemoryObjectsEXT)(1, to) })))?;
