@@ -1,4 +1,5 @@
 // Reads through a sampler that is an argument, one that is a constant, and none.
+//! needs __opencl_c_images
 constant sampler_t repeating = CLK_NORMALIZED_COORDS_TRUE | CLK_ADDRESS_REPEAT | CLK_FILTER_NEAREST;
 
 kernel void k(read_only image2d_t from, sampler_t blending, write_only image2d_t to) {

@@ -133,6 +133,7 @@ impl<'a> Emitter<'a> {
             self.leave(block, merge);
         }
         self.close_phis();
+        self.check_device()?;
         self.set_modes();
         Ok(Code { spirv: self.out.finish(), ..self.code })
     }
@@ -203,6 +204,19 @@ impl<'a> Emitter<'a> {
             if value.is_undefined() { self.out.declare(Op::Undef, Some(ty), &[]) } else { part.id }
         };
         parts.into_iter().map(id).collect()
+    }
+
+    /// Inline assembly, SPIR-V and stored binaries can ask for what the front end would not have offered.
+    fn check_device(&self) -> Result<()> {
+        let optional = [
+            (Capability::Float16, self.device.fp16, "cl_khr_fp16"),
+            (Capability::Float64, self.device.fp64, "cl_khr_fp64"),
+            (Capability::Int64Atomics, self.device.int64_atomics, "cl_khr_int64_base_atomics"),
+        ];
+        let lacked = optional.into_iter().find(|&(capability, offered, _)| !offered && self.out.has(capability));
+        lacked.map_or(Ok(()), |(.., extension)| {
+            Err(Error::program(format!("kernel '{}' needs {extension}, which this device lacks", self.kernel.name)))
+        })
     }
 
     fn set_modes(&mut self) {

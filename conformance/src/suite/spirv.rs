@@ -231,6 +231,7 @@ fn kernel_called_from_source(s: &Session) -> Result {
 
 /// SPIR-V 1.0 reads signed and unsigned texels with one instruction.
 fn unsigned_image(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
     let body = "
         %at = OpCompositeConstruct %int2 %a %b;
         %texel = OpImageRead %int4 %extra %at;

@@ -57,6 +57,7 @@ const COUNTERS: &str = r#"
     }"#;
 
 fn launches_of_every_kind(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
     let program = s.context.build(COUNTERS, "-cl-std=CL3.0")?;
     let (aliased, whole) = (program.kernel("aliased")?, s.zeros::<u32>(3072)?);
     let middle = whole.sub_buffer(0, 4096, 4096)?;
@@ -120,6 +121,7 @@ const TRESPASSERS: &str = "
     kernel void unsteady(global uchar *a, global uchar *b, uint past, global uchar *out) { *out = ++a[past]; }";
 
 fn launches_that_differ(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
     let (program, whole) = (s.context.build(TRESPASSERS, "-cl-std=CL3.0")?, s.zeros::<u8>(8192)?);
     let (a, b, out) = (whole.sub_buffer(0, 0, 4096)?, whole.sub_buffer(0, 4096, 4096)?, s.zeros::<u8>(1001)?);
     let image = s.context.image(0, [CL_R, CL_UNSIGNED_INT32], ImageShape::plane(4, 4))?;

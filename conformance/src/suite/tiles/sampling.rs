@@ -122,6 +122,7 @@ fn every_sampler(s: &Session, kind: Kind) -> Result {
 
 /// Weights of eight bits would be off by up to 1/256 here.
 fn signed_texels_blend_closely(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
     require(s.is_scoria(), "Scoria's filtering")?;
     let source = "kernel void k(read_only image2d_t image, global float *out) {
         const sampler_t smooth = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_LINEAR;

@@ -54,6 +54,18 @@ pub fn shared_memory_and_barriers(s: &Session) -> Result {
 }
 
 pub fn atomics(s: &Session) -> Result {
+    integer_atomics(s, "32")?;
+    let contended =
+        r#"asm volatile("red.global.add.u32 [%0], %1; red.global.inc.u32 [%0+4], 99;" :: "l"(out), "r"(i));"#;
+    check(s, contended, |i| [255 * 128, 56].get(i as usize).copied().unwrap_or(0))
+}
+
+pub fn long_atomics(s: &Session) -> Result {
+    s.require("cl_khr_int64_extended_atomics")?;
+    integer_atomics(s, "64")
+}
+
+fn integer_atomics(s: &Session, bits: &str) -> Result {
     // An operation, its types, and what it makes of an old value and an operand.
     type Model = fn(i64, i64) -> i64;
     let operations: [(&str, &str, Model); 12] = [
@@ -71,7 +83,7 @@ pub fn atomics(s: &Session) -> Result {
         ("dec", "u32", |a, b| if a == 0 || a as u64 > b as u64 { b } else { a - 1 }),
     ];
     for (name, types, model) in operations {
-        for ty in types.split(' ') {
+        for ty in types.split(' ').filter(|ty| ty.ends_with(bits)) {
             let (c_type, letter) = if ty.ends_with("32") { ("int", 'r') } else { ("long", 'l') };
             let last = if name == "cas" { ", 99" } else { "" };
             let body = format!(
@@ -89,9 +101,7 @@ pub fn atomics(s: &Session) -> Result {
             compare(&run::<i64>(s, "long", &body)?, &expected).map_err(|error| error.during(format!("{name}.{ty}")))?;
         }
     }
-    let contended =
-        r#"asm volatile("red.global.add.u32 [%0], %1; red.global.inc.u32 [%0+4], 99;" :: "l"(out), "r"(i));"#;
-    check(s, contended, |i| [255 * 128, 56].get(i as usize).copied().unwrap_or(0))
+    Ok(())
 }
 
 pub fn lock_released_before_break(s: &Session) -> Result {
@@ -121,7 +131,7 @@ fn global_sums<T: bytemuck::Pod + Into<f64>>(s: &Session, ty: &str, letter: char
 }
 
 pub fn double_atomics(s: &Session) -> Result {
-    s.require("cl_khr_fp64")?;
+    s.require("__opencl_c_ext_fp64_global_atomic_add")?;
     global_sums::<f64>(s, "double", 'd')
 }
 

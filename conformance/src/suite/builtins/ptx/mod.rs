@@ -24,7 +24,7 @@ pub fn register(suite: &mut Suite) {
     add_tests!(suite, "builtins/ptx", [lane_registers, votes, shuffles, exchange_within_a_warp]);
     add_tests!(suite, "builtins/ptx", [moves, position_registers, registers_and_braces, empty_assembly]);
     add_tests!(suite, "builtins/ptx", [carry_crosses_statements_and_functions, immediates_come_from_callers]);
-    add_tests!(suite, "builtins/ptx", [double_atomics, truth_table_known_at_run_time, other_constraints]);
+    add_tests!(suite, "builtins/ptx", [long_atomics, double_atomics, truth_table_known_at_run_time, other_constraints]);
     add_tests!(suite, "builtins/ptx", [lock_released_before_break, asm_is_still_a_name, refusals]);
 }
 
