@@ -83,7 +83,8 @@ public:
     unsigned scale = function.getParent()->getNamedMetadata("scoria.unrolls_much") ? 4 : 1;
     bool frees_array = !has_mark(*loop, "scoria.frees_no_array") && indexes_private_array(*loop);
     preferences.OptSizeThreshold = 300;
-    preferences.Threshold = frees_array ? 4000 : 300 * scale;
+    bool stays_whole = function.getParent()->getNamedMetadata("scoria.unrolls_innermost") && !loop->isInnermost();
+    preferences.Threshold = frees_array ? 4000 : stays_whole ? 0 : 300 * scale;
     // Turns that each hold a loop cannot overlap.
     preferences.Partial = preferences.Runtime =
         unrolls_freely && loop->isInnermost() && !function.hasOptSize() && !has_long_operation(*loop);

@@ -74,6 +74,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     lower::lower_generic,
     lower::expand_atomics,
     place::find_effects,
+    place::narrow_offsets,
     place::place_local,
     place::place_constants,
     place::place_parameters,

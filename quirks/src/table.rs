@@ -95,6 +95,12 @@ const NVIDIA: Driver = Driver {
         ROUNDS_TO_EVEN_UNASKED,
         CONVERTS_FP16_DENORMALS,
     ],
+    // An address is one instruction either way, and a loop that stays rolled keeps only one load in flight.
+    tuning: Tuning {
+        compiler: CompilerTuning { unrolls_on_trial: false, ..GPU_TUNING.compiler },
+        narrows_offsets: false,
+        ..GPU_TUNING
+    },
     ..OTHER_GPU
 };
 
@@ -192,6 +198,7 @@ const LAVAPIPE_26: Driver = Driver {
     name: "lavapipe-26",
     serves: Serves::Driver { id: MESA_LLVMPIPE, since: 26 },
     quirks: LAVAPIPE.union(quirks![COMPARES_DENORMALS_AS_ZERO, SPECULATES_UNIFORM_LOADS]),
+    tuning: Tuning { narrows_offsets: true, ..CPU_TUNING },
     ..OTHER_CPU
 };
 
@@ -242,10 +249,11 @@ const OTHER_GPU: Driver = Driver {
     tuning: GPU_TUNING,
 };
 
-/// Measured on an NVIDIA H100.
+/// Measured on an NVIDIA H100, but for what that driver's row changes. Those go by the code of AMD's and Intel's drivers.
 pub(crate) const GPU_TUNING: Tuning = Tuning {
     compiler: CompilerTuning {
         unrolls_freely: true,
+        unrolls_on_trial: true,
         // Larger kernels are not bound by their accesses, and would spill registers.
         coarsened_instructions: 4000,
         inlined_instructions: 20_000,
@@ -260,6 +268,7 @@ pub(crate) const GPU_TUNING: Tuning = Tuning {
     items_per_unit: 2048,
     groups_per_unit: 32,
     copies_with_kernels: true,
+    narrows_offsets: true,
     // A pool keeps a block of this size when it is freed, so the next launch need not wait for Vulkan.
     private_bytes_per_dispatch: 960 << 20,
     widest_usual_sub_group: u32::MAX,
@@ -271,6 +280,7 @@ const CPU_TUNING: Tuning = Tuning {
     // Each memory access compiles at great length, and nothing is gained from having several in flight.
     compiler: CompilerTuning {
         unrolls_freely: false,
+        unrolls_on_trial: false,
         coarsened_instructions: 1000,
         inlined_instructions: 20_000,
         frame_bytes_in_registers: u32::MAX,
@@ -283,6 +293,7 @@ const CPU_TUNING: Tuning = Tuning {
     nanos_before_variant: 50_000_000,
     splits_long_launches: false,
     copies_with_kernels: false,
+    narrows_offsets: false,
     // Few work-items run at once.
     private_bytes_per_dispatch: 64 << 20,
     ..GPU_TUNING

@@ -20,6 +20,8 @@ pub struct Tuning {
     pub groups_per_unit: u32,
     /// Whether Scoria's own kernels are worth building for copies and fills of memory that the host can reach.
     pub copies_with_kernels: bool,
+    /// Whether variants reach small buffers by 32-bit offsets.
+    pub narrows_offsets: bool,
     /// The device memory that one dispatch may take for private arrays.
     pub private_bytes_per_dispatch: u64,
     /// Where sub-groups can be narrower than the driver's choice, they are no wider than this unless a kernel asks.
@@ -33,6 +35,8 @@ pub struct Tuning {
 pub struct CompilerTuning {
     /// Whether `#pragma unroll` is followed, and loops that cannot be unrolled whole are unrolled in part.
     pub unrolls_freely: bool,
+    /// Whether a loop gets several turns in one, or is unrolled with the loops in it, only if a trial shows a gain.
+    pub unrolls_on_trial: bool,
     /// The most instructions that coarsening may leave in a kernel.
     pub coarsened_instructions: usize,
     /// The most instructions that a kernel may have before it shares functions rather than inlining them.

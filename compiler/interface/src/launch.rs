@@ -18,6 +18,11 @@ pub const PIPE_HEADER_BYTES: u64 = 512;
 /// [`crate::Executable::printf_calls`], the 64-bit address of the format within a segment, then the arguments.
 pub const PRINTF_HEADER_BYTES: u32 = 16;
 
+/// A small buffer is reached by 32-bit offsets into a *window*, which starts this far before it. So a kernel that reads a
+/// little outside the buffer gets the address that it asked for.
+pub const WINDOW_MARGIN: u64 = 1 << 31;
+pub const SMALL_BUFFER_BYTES: u64 = 1 << 30;
+
 /// A compute shader with the entry point `main`, and how to launch it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Code {
@@ -126,6 +131,8 @@ pub enum Parameter {
     /// Memory of [`Overflow::bytes_for`] this dispatch, which no other uses meanwhile.
     Overflow,
     Spilled,
+    /// The address of a [small](ArgumentFacts::small) buffer argument, less [`WINDOW_MARGIN`].
+    Window(u32),
 }
 
 /// Sizes are in pixels, and 1 on axes that the image lacks. Order and type are the `CL_*` values.
@@ -225,6 +232,8 @@ pub struct ArgumentFacts {
     pub zeros: u8,
     /// This buffer shares no byte with another argument, or neither of the two is written.
     pub distinct: bool,
+    /// This points into a buffer of at most [`SMALL_BUFFER_BYTES`].
+    pub small: bool,
     /// The bits of an integer, zero-extended.
     pub value: Option<u64>,
 }

@@ -1,6 +1,6 @@
 //! 64-bit integers and addresses on a device without `shaderInt64`, where each is a vector of two words.
 //!
-//! Phis, selections, bit casts and sub-group moves take such a vector as it is. The writer sends all other operations
+//! Phis, bit casts and sub-group moves take such a vector as it is. The writer sends all other operations
 //! here. Those that need branches or floating point were lowered before: divisions, conversions and sub-group folds.
 
 use rustc_hash::FxHashMap;
@@ -40,6 +40,12 @@ impl Writer {
     pub fn split_test(&mut self, op: Op, a: Part, b: Part) -> Part {
         let [a, b] = [a, b].map(|long| self.words_of(long));
         self.wide_test(op, &a, &b)
+    }
+
+    pub fn split_select(&mut self, condition: Part, then: Part, otherwise: Part) -> Part {
+        let [then, otherwise] = [then, otherwise].map(|long| self.words_of(long));
+        let words = self.select_parts(condition, &then, &otherwise);
+        self.long_of(&words)
     }
 
     /// `OpUConvert` or `OpSConvert`, to or from 64 bits.

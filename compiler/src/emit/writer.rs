@@ -253,7 +253,11 @@ impl Writer {
     }
 
     pub fn select(&mut self, condition: Part, then: Part, otherwise: Part) -> Part {
-        if then == otherwise { then } else { self.scalar(Op::Select, then.ty, &[condition.id, then.id, otherwise.id]) }
+        match then.ty {
+            _ if then == otherwise => then,
+            ty if self.is_split(ty) => self.split_select(condition, then, otherwise),
+            ty => self.scalar(Op::Select, ty, &[condition.id, then.id, otherwise.id]),
+        }
     }
 
     pub fn select_parts(&mut self, condition: Part, then: &[Part], otherwise: &[Part]) -> Vec<Part> {

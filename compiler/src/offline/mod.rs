@@ -104,7 +104,7 @@ impl Arguments {
     fn goal(&self) -> Result<Goal> {
         let (Some(kernel), [_, ..]) = (&self.kernel, &self.variant[..]) else { return Ok(Goal::Executable) };
         let group_size = [0, 1, 2].map(|axis| self.variant.get(axis).map_or(1, |&size| size.max(1)));
-        let arguments = vec![ArgumentFacts { zeros: 4, distinct: true, value: None }; 256].into();
+        let arguments = vec![ArgumentFacts { zeros: 4, distinct: true, ..ArgumentFacts::default() }; 256].into();
         let facts = Facts { group_size, width_zeros: 4, arguments, most_lanes: Facts::ALL_LANES, ..Facts::default() };
         let facts = Box::new(fields::set(&facts, &self.fact)?);
         Ok(Goal::Kernel { name: kernel.clone(), facts: Some(facts) })

@@ -1,6 +1,6 @@
 //! What a variant may assume of the launches that it serves.
 
-use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts};
+use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts, SMALL_BUFFER_BYTES};
 
 use super::Launch;
 use super::arguments::number;
@@ -27,17 +27,19 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
             _ => is_wild(a) || is_wild(b),
         }
     };
+    let narrows = launch.module.engine.device.tuning().narrows_offsets;
     let count = function.signature.arguments.len();
     let argument = |index: usize| match function.signature.arguments[index].kind {
         ArgumentKind::Buffer(_) => ArgumentFacts {
             zeros: zeros(launch.pointer(index, slot)),
             distinct: !(0..count).any(|other| clash(index, other)),
+            small: narrows && launch.addresses(index, slot).is_some_and(|it| it.end - it.start <= SMALL_BUFFER_BYTES),
             value: None,
         },
         kind @ (ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, size: ..=8 }) => {
             let value = number(launch.value(index));
             let is_integer = matches!(kind, ArgumentKind::Value { .. });
-            ArgumentFacts { zeros: zeros(value), distinct: false, value: is_integer.then_some(value) }
+            ArgumentFacts { zeros: zeros(value), value: is_integer.then_some(value), ..ArgumentFacts::default() }
         }
         _ => ArgumentFacts::default(),
     };
@@ -70,6 +72,7 @@ pub fn implies(facts: &Facts, weaker: &Facts) -> bool {
     let holds = |(ours, theirs): (&ArgumentFacts, &ArgumentFacts)| {
         ours.zeros >= theirs.zeros
             && ours.distinct >= theirs.distinct
+            && ours.small >= theirs.small
             && theirs.value.is_none_or(|it| ours.value == Some(it))
     };
     facts.group_size == weaker.group_size
@@ -84,6 +87,7 @@ pub fn common(a: &Facts, b: &Facts) -> Facts {
     let both = |(a, b): (&ArgumentFacts, &ArgumentFacts)| ArgumentFacts {
         zeros: a.zeros.min(b.zeros),
         distinct: a.distinct && b.distinct,
+        small: a.small && b.small,
         value: if a.value == b.value { a.value } else { None },
     };
     Facts {
@@ -104,8 +108,8 @@ mod tests {
     use super::*;
 
     fn facts() -> impl Strategy<Value = Facts> {
-        let argument = (0..3u8, any::<bool>(), prop::option::of(0..2u64))
-            .prop_map(|(zeros, distinct, value)| ArgumentFacts { zeros, distinct, value });
+        let argument = (0..3u8, any::<[bool; 2]>(), prop::option::of(0..2u64))
+            .prop_map(|(zeros, [distinct, small], value)| ArgumentFacts { zeros, distinct, small, value });
         (0..3u8, any::<bool>(), prop::collection::vec(argument, 1)).prop_map(|(width_zeros, ragged, arguments)| Facts {
             group_size: [64, 1, 1],
             width_zeros,

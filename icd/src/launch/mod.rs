@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use opencl_sys as cl;
-use scoria_interface::{Addressing, ArgumentKind, Code, Descriptor, Parameter, SegmentId, Usage};
+use scoria_interface::{Addressing, ArgumentKind, Code, Descriptor, Parameter, SegmentId, Usage, WINDOW_MARGIN};
 use scoria_quirks::Quirks;
 use scoria_vulkan::{Access, AddressMode, Binding, Region};
 use smallvec::SmallVec;
@@ -283,6 +283,7 @@ impl Launch {
                     }
                 }
             }
+            Parameter::Window(index) => put(bytes, self.pointer(index as usize, slot).wrapping_sub(WINDOW_MARGIN)),
             Parameter::Extent(index) => {
                 let extent = self.extent(index as usize, slot);
                 put(&mut bytes[..8], extent.start);

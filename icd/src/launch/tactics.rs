@@ -34,6 +34,7 @@ pub fn apply(tactic: u8, facts: &Facts, launch: &Launch) -> Option<Facts> {
         return None;
     }
     match *TACTICS.get(usize::from(tactic))? {
+        Tactic::Unroll(Unrolling::Less) if launch.module.engine.device.tuning().compiler.unrolls_on_trial => None,
         Tactic::Unroll(unrolling) => {
             (facts.unrolling == Unrolling::Usual && has_loops(&code.spirv)).then_some(Facts { unrolling, ..facts })
         }

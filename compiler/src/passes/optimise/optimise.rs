@@ -32,10 +32,15 @@ pub fn run(program: &mut Program) -> Result<()> {
     let unrolls_freely = program.device.tuning.unrolls_freely;
     let unrolling = program.facts().map(|facts| facts.unrolling).unwrap_or_default();
     // For the costs of unrolling, in `passes.cpp`.
-    if !unrolls_freely || unrolling == Unrolling::Less {
-        program.module.set_mark("scoria.unrolls_little");
-    } else if unrolling == Unrolling::More {
-        program.module.set_mark("scoria.unrolls_much");
+    let marks: &[&str] = match (unrolling, program.device.tuning.unrolls_on_trial) {
+        _ if !unrolls_freely => &["scoria.unrolls_little"],
+        (Unrolling::Less | Unrolling::Usual, true) => &["scoria.unrolls_little", "scoria.unrolls_innermost"],
+        (Unrolling::Less, false) => &["scoria.unrolls_little"],
+        (Unrolling::Usual, false) | (Unrolling::More, true) => &[],
+        (Unrolling::More, false) => &["scoria.unrolls_much"],
+    };
+    for mark in marks {
+        program.module.set_mark(mark);
     }
     for entry in &program.entries {
         let is_divided = entry.routine_of.is_some() || program.has_routines(entry);
