@@ -13,7 +13,7 @@ pub fn register(rows: &mut Rows) {
     for times in [1, 3, 10] {
         rows.add(format!("build/{}-statements", USUAL * times), move |b| generated(b, USUAL * times));
     }
-    rows.add_with_target("build/16-kernels", 4.0, |b| many_kernels(b, false));
+    rows.add("build/16-kernels", |b| many_kernels(b, false));
     rows.add("build/16-kernels-first-launches", |b| many_kernels(b, true));
     rows.add("build/300-sizes", many_sizes);
     // Ten times the source should take about ten times as long.

@@ -5,8 +5,8 @@ use crate::cl::Range;
 use crate::{Result, compare_near, random};
 
 pub fn register(rows: &mut Rows) {
-    rows.add_with_target("chains/five-large", 2.0, |b| five(b, b.size(32 << 20, 1 << 20)));
-    rows.add_with_target("chains/five-small", 4.0, |b| five(b, 16 << 10));
+    rows.add("chains/five-large", |b| five(b, b.size(32 << 20, 1 << 20)));
+    rows.add("chains/five-small", |b| five(b, 16 << 10));
 }
 
 /// `max(2x + y, 0) * x + y`, one operation at a time. Each has a program and a result of its own.

@@ -25,11 +25,12 @@ pub fn draw(report: &Report) -> String {
         lines.extend(report.programs.iter().filter_map(|row| Some(bar(row.path().1, speed_up(row)?))));
     }
     for set in report.sets() {
-        let Some(mean) = report.mean(&[set], 1) else { continue };
+        let Some(mean) = report.mean(set, 1) else { continue };
         lines.push(heading(set, mean));
-        lines.extend(report.rows_of(&[set]).filter_map(|row| Some(bar(row.path().1, row.speed_up(1)?))));
+        lines.extend(report.rows_of(set).filter_map(|row| Some(bar(row.path().1, row.speed_up(1)?))));
     }
-    let columns = lines.len().div_ceil(MOST_LINES_IN_A_COLUMN).max(1);
+    let least_columns = if report.programs.is_empty() { 1 } else { FIGURES.len() };
+    let columns = lines.len().div_ceil(MOST_LINES_IN_A_COLUMN).max(least_columns);
     let per_column = lines.len().div_ceil(columns).max(1);
     let (width, height) = (COLUMN * columns as f64, TOP + LINE * (per_column + 1) as f64);
     let title =

@@ -30,9 +30,9 @@ type Gemm = unsafe extern "C" fn(
 
 pub fn register(rows: &mut Rows) {
     for (size, full, small) in [("large", 4096, 256), ("small", 512, 64)] {
-        rows.add_with_target(format!("clblast/gemm-{size}"), 1.0, move |b| gemm(b, b.size(full, small)));
-        rows.add_with_target(format!("clblast/gemv-{size}"), 1.0, move |b| gemv(b, 2 * b.size(full, small)));
-        rows.add_with_target(format!("clblast/axpy-{size}"), 1.0, move |b| axpy(b, b.size(full, small).pow(2)));
+        rows.add(format!("clblast/gemm-{size}"), move |b| gemm(b, b.size(full, small)));
+        rows.add(format!("clblast/gemv-{size}"), move |b| gemv(b, 2 * b.size(full, small)));
+        rows.add(format!("clblast/axpy-{size}"), move |b| axpy(b, b.size(full, small).pow(2)));
     }
 }
 

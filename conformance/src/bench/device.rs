@@ -6,13 +6,13 @@ use crate::Result;
 use crate::cl::{Arg, Local, Mem, Range};
 
 pub fn register(rows: &mut Rows) {
-    rows.add_with_target("device/element-wise-float", 1.4, element_wise_float);
-    rows.add_with_target("device/element-wise-bytes", 3.5, element_wise_bytes);
-    rows.add_with_target("device/async-copy-bytes", 3.5, async_copy_bytes);
-    rows.add_with_target("device/tree-reduction", 1.0, tree_reduction);
-    rows.add_with_target("device/all-pairs", 1.3, all_pairs);
-    rows.add_with_target("device/hash-rounds", 1.0, hash_rounds);
-    rows.add_with_target("device/tiled-gemm", 1.0, tiled_gemm);
+    rows.add("device/element-wise-float", element_wise_float);
+    rows.add("device/element-wise-bytes", element_wise_bytes);
+    rows.add("device/async-copy-bytes", async_copy_bytes);
+    rows.add("device/tree-reduction", tree_reduction);
+    rows.add("device/all-pairs", all_pairs);
+    rows.add("device/hash-rounds", hash_rounds);
+    rows.add("device/tiled-gemm", tiled_gemm);
 }
 
 fn items(b: &Bench) -> usize {

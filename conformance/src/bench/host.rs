@@ -6,20 +6,20 @@ use crate::cl::{Kernel, Mem, Range};
 use crate::{Result, compare, ensure, ensure_eq};
 
 pub fn register(rows: &mut Rows) {
-    rows.add_with_target("host/start-up", 1.4, footprint::start_up);
-    rows.add_with_target("host/build-one-line", 3.0, build::one_line);
-    rows.add_with_target("host/build-again", 4.0, build::again);
-    rows.add_with_target("host/build-gemm", 0.9, build::gemm);
-    rows.add_with_target("host/launch-and-finish", 0.85, |b| launches(b, 1, 1));
-    rows.add_with_target("host/dependent-launches", 1.5, |b| launches(b, 1, 1024));
-    rows.add_with_target("host/independent-launches", 5.0, |b| launches(b, 256, 1024));
-    rows.add_with_target("host/write-4k", 8.0, |b| write(b, 4 << 10));
-    rows.add_with_target("host/read-4k", 1.0, |b| read(b, 4 << 10));
-    rows.add_with_target("host/write-launch-read-4k", 1.4, round_trip);
-    rows.add_with_target("host/create-launch-release-1m", 1.0, short_lived_buffer);
-    rows.add_with_target("host/write-256m", 4.0, |b| write(b, large(b)));
-    rows.add_with_target("host/read-256m", 2.0, |b| read(b, large(b)));
-    rows.add_with_target("host/launch-and-map-256m", 1.0, |b| launch_and_map(b, large(b)));
+    rows.add("host/start-up", footprint::start_up);
+    rows.add("host/build-one-line", build::one_line);
+    rows.add("host/build-again", build::again);
+    rows.add("host/build-gemm", build::gemm);
+    rows.add("host/launch-and-finish", |b| launches(b, 1, 1));
+    rows.add("host/dependent-launches", |b| launches(b, 1, 1024));
+    rows.add("host/independent-launches", |b| launches(b, 256, 1024));
+    rows.add("host/write-4k", |b| write(b, 4 << 10));
+    rows.add("host/read-4k", |b| read(b, 4 << 10));
+    rows.add("host/write-launch-read-4k", round_trip);
+    rows.add("host/create-launch-release-1m", short_lived_buffer);
+    rows.add("host/write-256m", |b| write(b, large(b)));
+    rows.add("host/read-256m", |b| read(b, large(b)));
+    rows.add("host/launch-and-map-256m", |b| launch_and_map(b, large(b)));
 }
 
 fn large(b: &Bench) -> usize {

@@ -67,11 +67,8 @@ mod tests {
             0.0 => Cell::Skipped(String::new()),
             _ => Cell::Program { cold, warm: cold, steady: None },
         };
-        let row = |&(name, times): &(&str, &[f64])| Measured {
-            name: name.into(),
-            target: None,
-            cells: times.iter().map(cell).collect(),
-        };
+        let row =
+            |&(name, times): &(&str, &[f64])| Measured { name: name.into(), cells: times.iter().map(cell).collect() };
         let platforms: Vec<_> = platforms.iter().map(ToString::to_string).collect();
         Report { devices: platforms.clone(), platforms, programs: rows.iter().map(row).collect(), ..Report::default() }
     }

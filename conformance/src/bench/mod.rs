@@ -30,9 +30,6 @@ pub use timing::{Bench, seconds, serve};
 
 use crate::Result;
 
-/// The sets whose joint mean is the headline figure.
-const HEADLINE_SETS: [&str; 2] = ["host", "device"];
-
 /// Every row.
 pub fn all() -> Rows {
     let mut rows = Rows::default();
@@ -56,8 +53,6 @@ pub fn all() -> Rows {
 
 pub struct Row {
     pub name: String,
-    /// The speed-up that Scoria aims for over NVIDIA's OpenCL.
-    pub target: Option<f64>,
     /// Prepares the work, hands it once to one of [`Bench`]'s `measure` methods, and then checks its result.
     pub run: Box<dyn Fn(&Bench) -> Result>,
 }
@@ -69,10 +64,6 @@ pub struct Rows {
 
 impl Rows {
     pub fn add(&mut self, name: impl Into<String>, run: impl Fn(&Bench) -> Result + 'static) {
-        self.rows.push(Row { name: name.into(), target: None, run: Box::new(run) });
-    }
-
-    pub fn add_with_target(&mut self, name: impl Into<String>, target: f64, run: impl Fn(&Bench) -> Result + 'static) {
-        self.rows.push(Row { name: name.into(), target: Some(target), run: Box::new(run) });
+        self.rows.push(Row { name: name.into(), run: Box::new(run) });
     }
 }

@@ -117,8 +117,7 @@ mod tests {
     #[test]
     fn each_program_counts_once_and_failures_are_named() {
         let ours = || Cell::Program { cold: 1.0, warm: 1.0, steady: Some(1.0) };
-        let row =
-            |name, theirs| Measured { name: format!("programs/{name}"), target: None, cells: vec![ours(), theirs] };
+        let row = |name, theirs| Measured { name: format!("programs/{name}"), cells: vec![ours(), theirs] };
         let programs = vec![
             row("a/one", Cell::Program { cold: 4.0, warm: 1.0, steady: Some(0.5) }),
             row("a/two", Cell::Program { cold: 16.0, warm: 1.0, steady: None }),

@@ -8,9 +8,9 @@ use crate::{Result, compare};
 pub fn register(rows: &mut Rows) {
     rows.add("queues/short-beside-long", |b| short_beside_long(b, 32));
     rows.add("queues/first-short-beside-long", |b| short_beside_long(b, 1));
-    rows.add_with_target("queues/eight-narrow", 0.9, |b| eight_narrow(b, false));
-    rows.add_with_target("queues/eight-narrow-flushed-in-turn", 0.9, |b| eight_narrow(b, true));
-    rows.add_with_target("queues/unequal-chains", 0.9, unequal_chains);
+    rows.add("queues/eight-narrow", |b| eight_narrow(b, false));
+    rows.add("queues/eight-narrow-flushed-in-turn", |b| eight_narrow(b, true));
+    rows.add("queues/unequal-chains", unequal_chains);
 }
 
 /// A queue whose launches each need the one before, and leave most of a GPU idle.

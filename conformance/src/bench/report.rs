@@ -21,7 +21,6 @@ pub struct Report {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Measured {
     pub name: String,
-    pub target: Option<f64>,
     /// One for each platform.
     pub cells: Vec<Cell>,
 }
@@ -97,16 +96,16 @@ impl Measured {
         }
     }
 
-    /// Steady values, speed-ups, the target, and first values.
-    fn columns(&self) -> [Vec<String>; 4] {
+    /// Steady values, speed-ups, and first values.
+    fn columns(&self) -> [Vec<String>; 3] {
         let [steady, first] = [0, 1].map(|which| self.cells.iter().map(|cell| cell.text()[which].clone()).collect());
         let speed_ups = (1..self.cells.len()).map(|rival| times(self.speed_up(rival))).collect();
-        [steady, speed_ups, vec![self.target.map_or(String::new(), |target| format!("{target}×"))], first]
+        [steady, speed_ups, first]
     }
 
     pub fn line(&self) -> String {
-        let [steady, speed_ups, target, first] = self.columns();
-        let values = [padded(&steady, 9), padded(&speed_ups, 8), padded(&target, 6)].concat();
+        let [steady, speed_ups, first] = self.columns();
+        let values = [padded(&steady, 9), padded(&speed_ups, 8)].concat();
         format!("{:<34}{values}  ({}){}", self.name, first.join(", "), self.failures())
     }
 
@@ -123,7 +122,7 @@ impl Measured {
 }
 
 impl Report {
-    pub const LEGEND: &str = "Each row has the steady times, platform 1's speed-ups, its target, and (the first runs).";
+    pub const LEGEND: &str = "Each row has the steady times, platform 1's speed-ups, and (the first runs).";
 
     pub fn heading(&self) -> String {
         let platforms = (1..).zip(&self.platforms).zip(&self.devices);
@@ -141,44 +140,39 @@ impl Report {
         sets
     }
 
-    pub fn rows_of<'a>(&'a self, sets: &'a [&str]) -> impl Iterator<Item = &'a Measured> {
-        self.rows.iter().filter(|row| sets.contains(&row.path().0))
+    pub fn rows_of<'a>(&'a self, set: &'a str) -> impl Iterator<Item = &'a Measured> {
+        self.rows.iter().filter(move |row| row.path().0 == set)
     }
 
-    /// The geometric mean of the speed-ups in some sets.
-    pub fn mean(&self, sets: &[&str], rival: usize) -> Option<f64> {
-        geometric_mean(self.rows_of(sets).filter_map(|row| row.speed_up(rival)))
+    /// The geometric mean of the speed-ups in a set.
+    pub fn mean(&self, set: &str, rival: usize) -> Option<f64> {
+        geometric_mean(self.rows_of(set).filter_map(|row| row.speed_up(rival)))
     }
 
     /// A table of the mean, the worst and the best speed-up in each set.
     pub fn means(&self) -> String {
         let mut table = String::new();
-        let groups =
-            self.sets().into_iter().map(|set| vec![set]).chain([super::HEADLINE_SETS.to_vec()]).collect::<Vec<_>>();
         for (rival, name) in self.platforms.iter().enumerate().skip(1).filter(|_| !self.rows.is_empty()) {
             table += &format!("\n| Set | Rows | Geometric mean over {name} | Worst | Best |\n|---|--:|--:|--:|--:|\n");
-            for sets in groups.iter().filter(|sets| self.mean(sets, rival).is_some()) {
-                let ratios = || self.rows_of(sets).filter_map(|row| row.speed_up(rival));
-                let figures = [self.mean(sets, rival), ratios().reduce(f64::min), ratios().reduce(f64::max)].map(times);
-                table += &format!("| {} | {} | {} |\n", sets.join(" and "), ratios().count(), figures.join(" | "));
+            for set in self.sets().into_iter().filter(|set| self.mean(set, rival).is_some()) {
+                let ratios = || self.rows_of(set).filter_map(|row| row.speed_up(rival));
+                let figures = [self.mean(set, rival), ratios().reduce(f64::min), ratios().reduce(f64::max)].map(times);
+                table += &format!("| {set} | {} | {} |\n", ratios().count(), figures.join(" | "));
             }
         }
         table
     }
 
-    /// A list of the rows that fail, miss their target, or clearly lose to the second platform.
+    /// A list of the rows that fail, or clearly lose to the second platform.
     fn shortfalls(&self) -> String {
         const CLEAR_LOSS: f64 = 0.85;
-        let item = |row: &Measured| match (&row.cells[0], row.speed_up(1), row.target) {
-            (Cell::Failed(_), ..) => Some(format!("- `{}` failed\n", row.name)),
-            (_, Some(ratio), Some(target)) if ratio < target => {
-                Some(format!("- `{}`: {ratio:.2}×, against a target of {target}×\n", row.name))
-            }
-            (_, Some(ratio), None) if ratio < CLEAR_LOSS => Some(format!("- `{}`: {ratio:.2}×\n", row.name)),
+        let item = |row: &Measured| match (&row.cells[0], row.speed_up(1)) {
+            (Cell::Failed(_), _) => Some(format!("- `{}` failed\n", row.name)),
+            (_, Some(ratio)) if ratio < CLEAR_LOSS => Some(format!("- `{}`: {ratio:.2}×\n", row.name)),
             _ => None,
         };
         let list: String = self.rows.iter().filter_map(item).collect();
-        if list.is_empty() { list } else { format!("\n### Under their target, or under {CLEAR_LOSS}×\n\n{list}") }
+        if list.is_empty() { list } else { format!("\n### Under {CLEAR_LOSS}×\n\n{list}") }
     }
 
     pub fn markdown(&self) -> String {
@@ -186,18 +180,12 @@ impl Report {
             self.platforms.iter().zip(&self.devices).map(|(name, device)| format!("- {name}: {device}\n")).collect();
         text += &(self.means() + &self.shortfalls());
         let each = |skip, title: &str| self.platforms.iter().skip(skip).map(|name| format!("{title}{name}")).collect();
-        let titles: [Vec<String>; 4] =
-            [each(0, ""), each(1, "Speed-up over "), vec!["Target".into()], each(0, "First run, ")];
+        let titles: [Vec<String>; 3] = [each(0, ""), each(1, "Speed-up over "), each(0, "First run, ")];
+        let titles = titles.concat();
         for set in self.sets() {
-            let has_targets = self.rows_of(&[set]).any(|row| row.target.is_some());
-            let shown = |mut columns: [Vec<String>; 4]| {
-                columns[2].retain(|_| has_targets);
-                columns.concat()
-            };
-            let titles = shown(titles.clone());
             text += &format!("\n### {set}\n\n| Row | {} |\n|---|{}\n", titles.join(" | "), "--:|".repeat(titles.len()));
-            for row in self.rows_of(&[set]) {
-                text += &format!("| {} | {} |\n", row.path().1, shown(row.columns()).join(" | "));
+            for row in self.rows_of(set) {
+                text += &format!("| {} | {} |\n", row.path().1, row.columns().concat().join(" | "));
             }
         }
         text
@@ -211,7 +199,7 @@ mod tests {
     #[test]
     fn the_mean_covers_only_rows_that_both_platforms_timed() {
         let value = |kind, steady| Cell::Value { kind, first: 9.0, steady };
-        let row = |name: &str, cells| Measured { name: name.into(), target: None, cells };
+        let row = |name: &str, cells| Measured { name: name.into(), cells };
         let rows = vec![
             row("a/faster", vec![value(Kind::Host, 1.0), value(Kind::Host, 8.0)]),
             row("a/slower", vec![value(Kind::Device, 2.0), value(Kind::Device, 1.0)]),

@@ -137,7 +137,7 @@ fn measure_all(options: &Options, rows: &[super::Row], workloads: &[Workload]) -
     };
     for row in rows {
         let cells = measure(options, &row.name, &mut contenders);
-        report.rows.push(Measured { name: row.name.clone(), target: row.target, cells });
+        report.rows.push(Measured { name: row.name.clone(), cells });
         show(&report)?;
     }
     // The workers hold memory on the devices.

@@ -10,7 +10,7 @@ use crate::peer::vulkan::{Action, Vulkan};
 use crate::{Result, compare, ensure_eq};
 
 pub fn register(rows: &mut Rows) {
-    rows.add_with_target("sharing/vulkan-frame", 1.0, vulkan_frame);
+    rows.add("sharing/vulkan-frame", vulkan_frame);
     rows.add("sharing/gl-frame", gl_frame);
 }
 

@@ -10,20 +10,20 @@ use crate::{Result, compare, random, ttl};
 const GROUP: usize = 256;
 
 pub fn register(rows: &mut Rows) {
-    rows.add_with_target("tiles/async-copy-bytes", 3.0, |b| {
+    rows.add("tiles/async-copy-bytes", |b| {
         let data = random::bits(&mut b.rng(), b.size(256 << 20, 1 << 20));
         through_local_memory(b, "uchar", &data, |value: u8| value.wrapping_add(1))
     });
-    rows.add_with_target("tiles/async-copy-floats", 1.2, |b| {
+    rows.add("tiles/async-copy-floats", |b| {
         let data = random::floats(&mut b.rng(), b.size(64 << 20, 1 << 18), 0.0..1.0);
         through_local_memory(b, "float", &data, |value| value + 1.0)
     });
-    rows.add_with_target("tiles/ttl-stencil", 2.0, stencil);
+    rows.add("tiles/ttl-stencil", stencil);
     rows.add("tiles/ttl-few-groups-buffered", |b| few_groups(b, ""));
     rows.add("tiles/ttl-few-groups-blocking", |b| few_groups(b, "-DBLOCKING"));
-    rows.add_with_target("tiles/pipe", 1.0, |b| queue(b, ""));
-    rows.add_with_target("tiles/pipe-guarded", 1.0, |b| queue(b, "-DGUARDED"));
-    rows.add_with_target("tiles/pipe-by-group", 1.0, |b| queue(b, "-DBY_GROUP"));
+    rows.add("tiles/pipe", |b| queue(b, ""));
+    rows.add("tiles/pipe-guarded", |b| queue(b, "-DGUARDED"));
+    rows.add("tiles/pipe-by-group", |b| queue(b, "-DBY_GROUP"));
 }
 
 fn through_local_memory<T: Pod + PartialEq + std::fmt::Debug>(

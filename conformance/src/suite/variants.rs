@@ -223,7 +223,7 @@ fn tactics_keep_results(s: &Session) -> Result {
             }}"
         )
     };
-    let program = s.context.build(&(0..KERNELS).map(kernel).collect::<String>(), "")?;
+    let program = s.context.build((0..KERNELS).map(kernel).collect::<String>(), "")?;
     let sum = |item: u32| item + (0..TURNS).filter(|turn| (item + turn).is_multiple_of(4)).sum::<u32>();
     for index in 0..KERNELS {
         // The first width nearly fills its rows, and the second has the same facts but is too narrow for them.

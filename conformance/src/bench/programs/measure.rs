@@ -41,7 +41,7 @@ pub fn measure(
             Err(error) => stopped(error),
         };
         let cells = devices.iter().zip(&isolations).map(cell).collect();
-        record(Measured { name: workload.name.clone(), target: None, cells })?;
+        record(Measured { name: workload.name.clone(), cells })?;
     }
     Ok(())
 }
