@@ -35,6 +35,9 @@ bitflags::bitflags! {
         /// A conversion to `half` and one back to `float` cancel, `NoContraction` or not, and the rounding is lost. So
         /// the `half` passes through a bit-field instruction.
         const CANCELS_HALF_CONVERSIONS = 1 << 15;
+        /// A 64-bit integer becomes a `float` by way of a `double`, and is rounded twice. So its top 32 bits are
+        /// converted.
+        const ROUNDS_LONGS_TWICE = 1 << 13;
 
         // Faults in running them.
 

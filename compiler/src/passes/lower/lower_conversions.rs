@@ -1,8 +1,10 @@
 //! Lowers conversions between floating point and integers that are wider than the device's: OpenCL C's `long long`, and
-//! `long` on a device without `shaderInt64`.
+//! `long` on a device without `shaderInt64`. It also serves `ROUNDS_LONGS_TWICE`.
 //!
 //! Needs: floating-point operations lowered.
 //! Leaves: only conversions to and from integers that the device has.
+
+use scoria_quirks::Quirks;
 
 use crate::error::Result;
 use crate::llvm::Opcode::*;
@@ -12,15 +14,18 @@ use crate::program::Program;
 use crate::rewrite::arithmetic::is_negative;
 
 pub fn run(program: &mut Program) -> Result<()> {
-    lower_above(program.module, 64);
+    lower_above(program.module, 64, |_| true);
     if !program.device.int64 {
-        lower_above(program.module, 32);
+        lower_above(program.module, 32, |_| true);
+    } else if program.device.has(Quirks::ROUNDS_LONGS_TWICE) {
+        let gives_single = |it: Value| (it.is(LLVMUIToFP) || it.is(LLVMSIToFP)) && it.ty().bits() == 32;
+        lower_above(program.module, 32, gives_single);
     }
     Ok(())
 }
 
-fn lower_above(module: Module, widest: u32) {
-    for conversion in module.instructions() {
+fn lower_above(module: Module, widest: u32, is_wanted: impl Fn(Value) -> bool) {
+    for conversion in module.instructions().into_iter().filter(|&it| is_wanted(it)) {
         let gives_float = match conversion.opcode() {
             Some(LLVMUIToFP | LLVMSIToFP) if conversion.operand(0).ty().bits() > widest => true,
             Some(LLVMFPToUI | LLVMFPToSI) if conversion.ty().bits() > widest => false,
