@@ -16,6 +16,21 @@ static __attribute__((overloadable)) void note_copy(global void *to, const local
     note('e', (size_t)to - target_start, buffer_of(from));
 }
 
+// An import that runs ahead, on any device. TTL declares what the macro names.
+uint __attribute__((overloadable)) note_held(private uint16 *data, private uint8 *offsets, local void *to,
+                                             const global void *from, size_t element, size_t width, size_t height,
+                                             size_t depth, size_t from_row, size_t from_plane, size_t to_row,
+                                             size_t to_plane) {
+    note_copy(to, from);
+    *data = 0, *offsets = 0;
+    return 1;
+}
+
+void __attribute__((overloadable)) ignore_held(private uint16 *data, private uint8 *offsets, local void *to,
+                                               size_t element, uint width) {}
+
+#define __scoria_start_import note_held
+#define __scoria_finish_import ignore_held
 #define async_work_group_copy_3D3D(to, to_offset, from, ...) (note_copy(to, from), (event_t)0)
 #define wait_group_events(count, events) note('w', ((size_t)(events) - events_start) / sizeof(event_t), count)
 #define COMPUTE(job, in, out) note('c', buffer_of((in).tensor.base), buffer_of((out).tensor.base))
