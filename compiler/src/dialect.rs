@@ -50,7 +50,7 @@ impl Dialect {
     pub fn offered(self, device: &Capabilities) -> impl Iterator<Item = &'static str> {
         let is_visible = move |name: &str| match name {
             "__opencl_c_generic_address_space" | "__opencl_c_pipes" => self.generic,
-            _ => !is_early(self.standard) || name.contains("integer_dot_product"),
+            _ => !is_early(self.standard) || name.contains("integer_dot_product") || name.contains("kernel_clock"),
         };
         let features = device.features().into_iter().filter(move |(name, _)| is_visible(name));
         device.extensions().into_iter().chain(features).map(|(name, _)| name)

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use scoria_interface::{Capabilities, Header, Options, Standard};
 
+use crate::describe::{SUB_GROUP_SIZE, sub_group_size};
 use crate::dialect::{Dialect, relies_on_promise};
 use crate::error::{Error, Result};
-use crate::llvm::{ClangRun, Mode, Module, run_clang};
+use crate::llvm::{ClangRun, Function, Mode, Module, Value, run_clang};
 use crate::objects;
 
 pub const FLUSH_OPTION: &str = "-cl-denorms-are-zero";
@@ -131,7 +132,20 @@ fn run_as(dialect: Dialect, source: &Source) -> Result<ClangRun> {
     }
     let mut other = run_after(&(prelude + scoria_library::RARE_DECLARATIONS), dialect, source)?;
     note_inputs(&mut other, run);
+    if let Some(module) = other.module {
+        assume_intel_sub_group_size(module, source.device);
+    }
     Ok(other)
+}
+
+fn assume_intel_sub_group_size(module: Module, device: &Capabilities) {
+    let size = Capabilities::INTEL_SUB_GROUP_SIZE;
+    let is_intel = |function: &Function| scoria_library::base_name(function.name()).starts_with("intel_sub_group_");
+    if device.sub_group_sizes().contains(&size) && module.functions().iter().any(is_intel) {
+        for kernel in module.definitions().into_iter().filter(|it| it.is_kernel() && sub_group_size(*it).is_none()) {
+            kernel.set_metadata(SUB_GROUP_SIZE, Value::u32(size));
+        }
+    }
 }
 
 fn run_after(prelude: &str, dialect: Dialect, source: &Source) -> Result<ClangRun> {
@@ -186,7 +200,7 @@ fn language(standard: Standard) -> (&'static str, &'static str) {
 
 fn prelude(dialect: Dialect, device: &Capabilities) -> String {
     let mut text = String::from("#pragma clang system_header\n#define __SCORIA__ 1\n");
-    text += "#define __OPENCL_VERSION__ 300\n#define CL_VERSION_3_1 310\n";
+    text += "#define __OPENCL_VERSION__ 310\n#define CL_VERSION_3_1 310\n";
     text += if device.images { "#define __IMAGE_SUPPORT__ 1\n" } else { "#undef __IMAGE_SUPPORT__\n" };
     // clang defines only the macros that it knows.
     for name in dialect.offered(device) {

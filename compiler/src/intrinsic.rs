@@ -28,6 +28,8 @@ pub enum Intrinsic {
     ImageRead,
     ImageWrite,
     ImageSample,
+    DeviceClock,
+    SubGroupClock,
     /// `(parameter, offset)`: part of a [`Parameter`], before it has a slot.
     Parameter,
     /// `(offset)`: part of the push constants.
@@ -71,6 +73,8 @@ const NAMES: &[(&str, Intrinsic)] = &[
     ("__scoria_image_read", Intrinsic::ImageRead),
     ("__scoria_image_write", Intrinsic::ImageWrite),
     ("__scoria_image_sample", Intrinsic::ImageSample),
+    ("__scoria_clock_of_device", Intrinsic::DeviceClock),
+    ("__scoria_clock_of_sub_group", Intrinsic::SubGroupClock),
     ("scoria.parameter", Intrinsic::Parameter),
     ("scoria.pushed", Intrinsic::Pushed),
     ("scoria.builtin", Intrinsic::Builtin),
@@ -118,7 +122,13 @@ impl Intrinsic {
     /// Whether the result depends on the arguments alone, and computing it early or twice does no harm.
     pub fn is_pure(self) -> bool {
         use Intrinsic::*;
-        !matches!(self, ImageRead | ImageWrite | ImageSample | Atomic | Least) && !self.is_collective()
+        !matches!(self, ImageRead | ImageWrite | ImageSample | Atomic | Least)
+            && !self.is_clock()
+            && !self.is_collective()
+    }
+
+    pub fn is_clock(self) -> bool {
+        matches!(self, Self::DeviceClock | Self::SubGroupClock)
     }
 
     /// Whether it matters which work-items reach it together.

@@ -1,4 +1,4 @@
-//! `libscoria.so`: an OpenCL 3.0 driver for Vulkan devices, loaded by the system's ICD loader.
+//! `libscoria.so`: an OpenCL 3.1 driver for Vulkan devices, loaded by the system's ICD loader.
 //!
 //! Each folder is a layer, and may name only those declared before it. `tests/layers.rs` reads the order from here.
 

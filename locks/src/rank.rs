@@ -142,6 +142,10 @@ ranks! {
     Sampler,
     /// A context's memory objects, by address.
     Addresses,
+    /// The blocks behind unified shared memory.
+    Claims,
+    /// The held commands that may use such memory.
+    HeldUsers,
     /// An object's destructor callbacks.
     Destructors,
     /// The failure of a transfer that threads share.

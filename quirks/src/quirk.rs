@@ -38,6 +38,9 @@ bitflags::bitflags! {
         /// A 64-bit integer becomes a `float` by way of a `double`, and is rounded twice. So its top 32 bits are
         /// converted.
         const ROUNDS_LONGS_TWICE = 1 << 13;
+        /// A sub-group's barrier is taken for the work-group's, so a sub-group that passes more of them than another is
+        /// never finished. Its work-items are in step anyway, so it becomes a fence.
+        const WIDENS_SUB_GROUP_BARRIERS = 1 << 31;
 
         // Faults in running them.
 

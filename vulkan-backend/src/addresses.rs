@@ -7,8 +7,10 @@
 
 use std::ops::Range;
 
+use ash::vk;
+
 use crate::block::{Block, Purpose};
-use crate::{Device, Error, Result};
+use crate::{Adapter, Device, Error, Placement, Result};
 
 const FIRST_PLUG: u64 = 64 << 20;
 /// Each gap among the driver's other allocations can take a few.
@@ -29,6 +31,7 @@ trait Space {
 
 struct DeviceSpace {
     device: &'static Device,
+    placement: Placement,
     purpose: Purpose,
 }
 
@@ -36,7 +39,10 @@ impl Space for DeviceSpace {
     type Block = Block;
 
     fn allocate(&self, size: u64) -> Result<Block> {
-        Block::on_device(self.device, size, self.purpose)
+        match self.placement {
+            Placement::Common => Block::on_host_for(self.device, size, self.purpose),
+            _ => Block::on_device(self.device, size, self.purpose),
+        }
     }
 
     fn reserve(&self, size: u64) -> Result<Block> {
@@ -48,20 +54,39 @@ impl Space for DeviceSpace {
     }
 
     fn share(&self, block: &mut Block) -> Result<bool> {
-        block.share_addresses()
+        match self.placement {
+            Placement::Reserved => block.reserve_addresses(),
+            Placement::Common => block.map_at_addresses(),
+            _ => block.share_addresses(),
+        }
     }
 }
 
-/// A block of device memory whose addresses are valid on the host too.
-pub(crate) fn shared_block(device: &'static Device, size: u64) -> Result<Block> {
+impl Adapter {
+    /// Whether [`Placement::Common`] can work.
+    pub fn has_common_memory(&self) -> bool {
+        let can_place = self.physical.offer.placed_maps.memory_map_placed == vk::TRUE;
+        self.runs_on_host() || self.features.shared_addresses && can_place
+    }
+
+    /// Such a driver's addresses can be those of its own mappings, even if a setting has it pass for a GPU.
+    pub(crate) fn runs_on_host(&self) -> bool {
+        self.physical.core.device_type == vk::PhysicalDeviceType::CPU
+    }
+}
+
+/// A block whose device addresses are its own on the host too.
+pub(crate) fn shared_block(device: &'static Device, placement: Placement, size: u64) -> Result<Block> {
     let limits = &device.adapter.limits;
-    let is_captured = device.adapter.physical.offer.v12.buffer_device_address_capture_replay == ash::vk::TRUE;
+    let can_capture = device.adapter.physical.offer.v12.buffer_device_address_capture_replay == vk::TRUE;
+    let is_captured = can_capture && placement != Placement::Reserved;
     let search = |is_dedicated| {
         let purpose = Purpose { is_dedicated, is_captured };
-        search(&DeviceSpace { device, purpose }, size, limits.allocation_bytes, limits.memory_bytes / 2)
+        search(&DeviceSpace { device, placement, purpose }, size, limits.allocation_bytes, limits.memory_bytes / 2)
     };
     // A driver may take the addresses of the two kinds from different places.
-    search(true).or_else(|_| search(false))
+    let block = search(true).or_else(|_| search(false))?;
+    if placement == Placement::Common { block.pin() } else { Ok(block) }
 }
 
 /// `spare_bytes` is how much real memory the plugs may take.

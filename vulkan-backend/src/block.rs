@@ -4,6 +4,7 @@ use std::ptr::NonNull;
 use std::sync::OnceLock;
 
 use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
+use ash::{ext, khr};
 use scoria_quirks::Quirks;
 
 use crate::address_space::{RESERVE, has_room, page_bytes};
@@ -24,6 +25,9 @@ pub(crate) const BUFFER_USAGE: Usage = Usage::from_raw(
 
 /// The host side of a larger shared block stays pageable, so that only what is touched takes memory.
 const LARGEST_PINNED_TWIN: u64 = 1 << 30;
+
+/// Where the smallest 64-bit address space ends. If the host refuses an address past this, it has none so high.
+const BEYOND_USUAL_ADDRESSES: u64 = 1 << 39;
 
 /// Some bytes that commands can name. It does not keep them alive.
 #[derive(Clone, Copy, Debug, Default)]
@@ -103,7 +107,11 @@ impl Block {
     }
 
     pub fn on_host(device: &'static Device, size: u64) -> Result<Self> {
-        Self::allocate(device, device.adapter.memory_types.host, size, Purpose::DEDICATED)
+        Self::on_host_for(device, size, Purpose::DEDICATED)
+    }
+
+    pub fn on_host_for(device: &'static Device, size: u64, purpose: Purpose) -> Result<Self> {
+        Self::allocate(device, device.adapter.memory_types.host, size, purpose)
     }
 
     /// The host reads it quickly, but sees what the device has written only after [`HostCache::invalidate`].
@@ -265,22 +273,7 @@ impl Block {
         if adapter.unified_memory && self.host().is_some_and(|host| host.as_ptr() as u64 == address) {
             return Ok(true);
         }
-        // The host's pages may be larger than the device's.
-        let first = address / page_bytes() * page_bytes();
-        let length = (address - first + size) as usize;
-        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED_NOREPLACE | libc::MAP_NORESERVE;
-        // SAFETY: this mapping replaces no other.
-        let start = unsafe { libc::mmap(first as _, length, libc::PROT_READ | libc::PROT_WRITE, flags, -1, 0) };
-        if start == libc::MAP_FAILED {
-            // The lowest addresses are forbidden.
-            let is_taken = matches!(std::io::Error::last_os_error().raw_os_error(), Some(libc::EEXIST | libc::EPERM));
-            return if is_taken { Ok(false) } else { Err(Error::OutOfHostMemory) };
-        }
-        let mut twin = Twin { start: start as usize, size: length, import: None };
-        // A kernel that does not know the flag takes the address as a hint.
-        if start as u64 != first {
-            return Ok(false);
-        }
+        let Some(mut twin) = Twin::occupy(address, size, libc::PROT_READ | libc::PROT_WRITE)? else { return Ok(false) };
         let aligned = adapter.limits.import_alignment.is_some_and(|unit| (address | size).is_multiple_of(unit));
         if aligned && !adapter.unified_memory && size <= LARGEST_PINNED_TWIN {
             // SAFETY: the twin unmaps the range only after it has dropped the import.
@@ -289,6 +282,71 @@ impl Block {
         }
         self.twin = Some(twin);
         Ok(true)
+    }
+
+    fn is_mapped_at_addresses(&self) -> bool {
+        let is_there = |host: NonNull<u8>| host.as_ptr() as u64 == self.region.address;
+        self.device.adapter.runs_on_host() && self.map().is_some_and(is_there)
+    }
+
+    /// Keeps the host from using the block's device addresses. Returns false if it does already.
+    pub fn reserve_addresses(&mut self) -> Result<bool> {
+        let Region { address, size, .. } = self.region;
+        if self.is_mapped_at_addresses() {
+            return Ok(true);
+        }
+        self.twin = match Twin::occupy(address, size, libc::PROT_NONE) {
+            Err(_) if address >= BEYOND_USUAL_ADDRESSES && has_room(size + RESERVE) => return Ok(true),
+            twin => twin?,
+        };
+        Ok(self.twin.is_some())
+    }
+
+    /// Maps a block of host memory at its device addresses. Returns false if something else is there.
+    pub fn map_at_addresses(&mut self) -> Result<bool> {
+        let (address, physical) = (self.region.address, &self.device.adapter.physical);
+        if self.is_mapped_at_addresses() {
+            return Ok(true);
+        }
+        let needs =
+            physical.properties_of::<vk::PhysicalDeviceMapMemoryPlacedPropertiesEXT>(ext::map_memory_placed::NAME);
+        let unit = needs.ok_or(Error::OutOfHostMemory)?.min_placed_memory_map_alignment.max(page_bytes());
+        // SAFETY: the buffer is live.
+        let size = unsafe { self.device.raw.get_buffer_memory_requirements(self.region.buffer) }.size;
+        if self.host.get().is_some() || !(address | size).is_multiple_of(unit) {
+            return Err(Error::OutOfHostMemory);
+        }
+        let Some(place) = Twin::occupy(address, size, libc::PROT_NONE)? else { return Ok(false) };
+        let mut placed = vk::MemoryMapPlacedInfoEXT::default().placed_address(address as _);
+        let info = vk::MemoryMapInfoKHR::default().flags(vk::MemoryMapFlags::PLACED_EXT).memory(self.memory);
+        let (info, mut host) = (info.size(vk::WHOLE_SIZE).push_next(&mut placed), std::ptr::null_mut());
+        let map = khr::map_memory2::Device::new(physical.instance, &self.device.raw).fp().map_memory2_khr;
+        // SAFETY: the memory is host-visible and unmapped, and the mapping replaces only `place`, which is as large.
+        unsafe { map(self.device.raw.handle(), &info, &mut host) }.result()?;
+        // Freeing the memory unmaps the range.
+        std::mem::forget(place);
+        self.host = OnceLock::from(host as usize);
+        if host as u64 == address { Ok(true) } else { Err(Error::OutOfHostMemory) }
+    }
+}
+
+impl Twin {
+    /// Gives none if something else is there.
+    fn occupy(address: u64, size: u64, protection: i32) -> Result<Option<Self>> {
+        // The host's pages may be larger than the device's.
+        let first = address / page_bytes() * page_bytes();
+        let size = (address - first + size) as usize;
+        let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_FIXED_NOREPLACE | libc::MAP_NORESERVE;
+        // SAFETY: this mapping replaces no other.
+        let start = unsafe { libc::mmap(first as _, size, protection, flags, -1, 0) };
+        if start == libc::MAP_FAILED {
+            // The lowest addresses are forbidden.
+            let is_taken = matches!(std::io::Error::last_os_error().raw_os_error(), Some(libc::EEXIST | libc::EPERM));
+            return if is_taken { Ok(None) } else { Err(Error::OutOfHostMemory) };
+        }
+        let twin = Self { start: start as usize, size, import: None };
+        // A kernel that does not know the flag takes the address as a hint.
+        Ok((start as u64 == first).then_some(twin))
     }
 }
 
@@ -314,7 +372,7 @@ impl Drop for Block {
 impl Drop for Twin {
     fn drop(&mut self) {
         self.import = None;
-        // SAFETY: this is the range that `share_addresses` mapped.
+        // SAFETY: this is the range that `occupy` mapped.
         unsafe { libc::munmap(self.start as _, self.size) };
     }
 }

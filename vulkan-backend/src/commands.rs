@@ -300,6 +300,16 @@ impl Commands {
         }
     }
 
+    /// Notes that the batch's dispatches write [`Placement::Common`](crate::Placement::Common) memory.
+    pub fn note_common_write(&mut self) {
+        self.is_all_dispatches = false;
+    }
+
+    /// Notes that they write memory which cannot be named.
+    pub fn note_untraced_write(&mut self) {
+        self.is_all_dispatches &= !crate::claims::has_had_common();
+    }
+
     /// Whether the last command was a dispatch. Going from those to a GPU's copy engine takes microseconds.
     pub fn follows_dispatch(&self) -> bool {
         self.last_is_dispatch

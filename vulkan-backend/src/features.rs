@@ -39,6 +39,8 @@ pub struct Features {
     pub explicit_workgroup_layout: bool,
     pub maximal_reconvergence: bool,
     pub integer_dot_product: bool,
+    pub subgroup_clock: bool,
+    pub device_clock: bool,
     pub unformatted_image_reads: bool,
     pub unformatted_image_writes: bool,
     /// Whether [`crate::Placement::Shared`] can work: device addresses are possible host addresses.
@@ -82,6 +84,8 @@ impl Features {
             ]),
             maximal_reconvergence: all(&[reconvergence.shader_maximal_reconvergence]),
             integer_dot_product: all(&[dot_product.shader_integer_dot_product]),
+            subgroup_clock: all(&[physical.offer.clock.shader_subgroup_clock]),
+            device_clock: all(&[physical.offer.clock.shader_device_clock]),
             unformatted_image_reads: formats::has_read_write_images(physical),
             unformatted_image_writes: all(&[core.shader_storage_image_write_without_format])
                 && physical.core.limits.max_per_stage_descriptor_storage_images >= FEWEST_STORAGE_IMAGES,

@@ -9,6 +9,7 @@ pub mod address_space;
 mod addresses;
 mod block;
 mod chip;
+mod claims;
 mod commands;
 mod device;
 mod error;

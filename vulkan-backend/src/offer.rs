@@ -8,13 +8,14 @@ use crate::physical::Physical;
 use crate::{Result, older};
 
 /// Enabled wherever they exist, beside those that have features in an [`Offer`].
-const PLAIN_EXTENSIONS: [&CStr; 7] = [
+const PLAIN_EXTENSIONS: [&CStr; 8] = [
     ext::external_memory_dma_buf::NAME,
     ext::queue_family_foreign::NAME,
     khr::external_memory_fd::NAME,
     khr::external_semaphore_fd::NAME,
     ext::external_memory_host::NAME,
     khr::format_feature_flags2::NAME,
+    khr::map_memory2::NAME,
     khr::push_descriptor::NAME,
 ];
 
@@ -69,5 +70,7 @@ offer! {
     maintenance4: PhysicalDeviceMaintenance4Features of khr::maintenance4::NAME,
     dot_product: PhysicalDeviceShaderIntegerDotProductFeatures of khr::shader_integer_dot_product::NAME,
     reconvergence: PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR of khr::shader_maximal_reconvergence::NAME,
+    placed_maps: PhysicalDeviceMapMemoryPlacedFeaturesEXT of ext::map_memory_placed::NAME,
+    clock: PhysicalDeviceShaderClockFeaturesKHR of khr::shader_clock::NAME,
     layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR of khr::workgroup_memory_explicit_layout::NAME,
 }

@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 
 use ash::vk;
@@ -18,7 +18,7 @@ use scoria_settings::{Failure, injects};
 use crate::addresses::shared_block;
 use crate::block::{Block, Purpose};
 use crate::free_list::FreeList;
-use crate::{Device, Error, Region, Result, address_space};
+use crate::{Device, Error, Region, Result, address_space, claims};
 
 /// Every allocation is aligned to this, which also satisfies any device's texel buffers.
 const GRANULE: u64 = 256;
@@ -48,6 +48,10 @@ pub enum Placement {
     /// Device memory whose addresses are valid on the host too. Unless memory is unified, they lead there to
     /// separate bytes.
     Shared,
+    /// Device memory whose addresses nothing else on the host has, though they may lead nowhere there.
+    Reserved,
+    /// Pinned host memory, at the same addresses for the host and the device.
+    Common,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,6 +66,7 @@ pub struct Pool {
     device: &'static Device,
     /// The address space that a new block must leave.
     reserve: u64,
+    has_claims: AtomicBool,
     state: Mutex<rank::Pool, State>,
 }
 
@@ -132,7 +137,7 @@ impl Pool {
     }
 
     pub(crate) fn leaving(device: &'static Device, reserve: u64) -> Arc<Self> {
-        let pool = Arc::new(Self { device, reserve, state: Mutex::default() });
+        let pool = Arc::new(Self { device, reserve, has_claims: AtomicBool::new(false), state: Mutex::default() });
         let mut pools = POOLS.lock();
         if pools.len() == pools.capacity() {
             pools.retain(|pool| pool.strong_count() > 0);
@@ -143,6 +148,10 @@ impl Pool {
 
     pub(crate) fn device(&self) -> &'static Device {
         self.device
+    }
+
+    pub(crate) fn has_claims(&self) -> bool {
+        self.has_claims.load(Ordering::Acquire)
     }
 
     /// Memory aligned to at least 256 bytes.
@@ -211,6 +220,10 @@ impl Pool {
 
     /// Meets a request from an empty block, whose rest goes to the heap unless the request is large.
     fn start_block(self: &Arc<Self>, state: &mut State, block: Arc<Block>, request: Request) -> Allocation {
+        if let Class::Buffers(placement @ (Placement::Reserved | Placement::Common)) = request.class {
+            claims::add(self, placement, &block);
+            self.has_claims.store(true, Ordering::Release);
+        }
         if request.needs_whole_block() {
             return self.allocation(request, block, None);
         }
@@ -243,7 +256,7 @@ impl Pool {
                 Block::incoherent(device, memory_type, size)
             }
             Class::Buffers(Placement::Host | Placement::Cached) => Block::on_host(device, size)?.pin(),
-            Class::Buffers(Placement::Shared) => shared_block(device, size),
+            Class::Buffers(placement) => shared_block(device, placement, size),
         }?;
         // Only the driver knows whether a block takes address space.
         if address_space::has_room(self.reserve) { Ok(block) } else { Err(Error::OutOfDeviceMemory) }

@@ -6,7 +6,7 @@ use ash::vk;
 
 use crate::block::Block;
 use crate::pool::{Request, Supply};
-use crate::{Allocation, Device, Error, Placement, Pool, Result, address_space};
+use crate::{Allocation, Device, Error, Placement, Pool, Result, address_space, claims};
 
 /// A pool whose buffers never show what another pool's held. Zeroing a new block may take a batch on a side stream, so
 /// this cannot be used while one of those is being recorded. The pool is not locked meanwhile.
@@ -34,13 +34,25 @@ impl ZeroedPool {
         }
     }
 
+    /// Whether it has ever had [`Placement::Reserved`] or [`Placement::Common`] memory.
+    pub fn has_claims(&self) -> bool {
+        self.0.has_claims()
+    }
+
+    /// Whether an address lies in a block of such memory of its own, or in any pool's reserved one.
+    pub fn is_claimed(&self, address: u64) -> bool {
+        claims::covers(&self.0, address)
+    }
+
     /// Images clear themselves.
     pub(crate) fn allocate_for_image(&self, needs: vk::MemoryRequirements) -> Result<Allocation> {
         self.0.allocate_for_image(needs)
     }
 
     fn erase(&self, placement: Placement, block: &Block) -> Result<()> {
-        if matches!(placement, Placement::Host | Placement::Cached) || self.device().adapter.unified_memory {
+        if matches!(placement, Placement::Host | Placement::Cached | Placement::Common)
+            || self.device().adapter.unified_memory
+        {
             let host = block.host().ok_or(Error::OutOfHostMemory)?;
             // SAFETY: the mapping spans the block, which nothing uses yet.
             unsafe { host.write_bytes(0, block.region.size as usize) };

@@ -52,10 +52,14 @@ pub struct Capabilities {
     pub maximal_reconvergence: bool,
     /// `shaderIntegerDotProduct`.
     pub integer_dot_product: bool,
+    /// `shaderSubgroupClock`.
+    pub sub_group_clock: bool,
+    /// `shaderDeviceClock`.
+    pub device_clock: bool,
     /// The size that pipelines which use sub-groups are pinned to, unless the kernel requires another. With 1, no
     /// sub-group instruction is used.
     pub sub_group_size: u32,
-    /// The smallest and largest that a kernel can require.
+    /// The smallest and largest that a pipeline can be pinned to.
     pub sub_group_size_bounds: [u32; 2],
     /// `shaderStorageImageWriteWithoutFormat`.
     pub images: bool,
@@ -116,6 +120,10 @@ pub type Versioned = (&'static str, [u32; 3]);
 const V1: [u32; 3] = [1, 0, 0];
 
 impl Capabilities {
+    /// That of a kernel which calls Intel's sub-group functions and requires no size. OpenCV and CLBlast assume it.
+    /// It is also the least into which wider sub-groups are split.
+    pub const INTEL_SUB_GROUP_SIZE: u32 = 8;
+
     /// The same device under another driver.
     pub fn under(self, driver: &Driver) -> Self {
         Self { quirks: driver.quirks, limits: driver.limits, tuning: driver.tuning.compiler, ..self }
@@ -135,6 +143,7 @@ impl Capabilities {
 
     /// The extensions that kernels can see. The driver adds those that concern only the host API.
     pub fn extensions(&self) -> Vec<Versioned> {
+        let has_intel_sub_groups = self.sub_group_sizes().contains(&Self::INTEL_SUB_GROUP_SIZE);
         let all = [
             ("cl_khr_byte_addressable_store", V1, true),
             ("cl_khr_global_int32_base_atomics", V1, true),
@@ -157,6 +166,8 @@ impl Capabilities {
             ("cl_khr_subgroup_shuffle_relative", V1, true),
             ("cl_khr_subgroup_clustered_reduce", V1, true),
             ("cl_khr_subgroup_rotate", V1, true),
+            ("cl_khr_work_group_uniform_arithmetic", V1, true),
+            ("cl_khr_kernel_clock", V1, self.sub_group_clock || self.device_clock),
             ("cl_khr_integer_dot_product", [2, 0, 0], true),
             ("cl_khr_extended_bit_ops", V1, true),
             ("cl_khr_expect_assume", V1, true),
@@ -165,6 +176,12 @@ impl Capabilities {
             ("cl_ext_float_atomics", V1, true),
             ("cl_ext_cxx_for_opencl", V1, true),
             ("cl_intel_required_subgroup_size", V1, true),
+            ("cl_intel_subgroups", V1, has_intel_sub_groups),
+            ("cl_intel_subgroups_char", V1, has_intel_sub_groups),
+            ("cl_intel_subgroups_short", [1, 1, 0], has_intel_sub_groups),
+            ("cl_intel_subgroups_long", V1, has_intel_sub_groups),
+            ("cl_intel_subgroup_local_block_io", V1, has_intel_sub_groups),
+            ("cl_intel_spirv_subgroups", V1, has_intel_sub_groups),
             ("cl_arm_printf", [2, 0, 0], true),
         ];
         all.into_iter().filter(|&(_, _, offered)| offered).map(|(name, version, _)| (name, version)).collect()
@@ -178,7 +195,9 @@ impl Capabilities {
     /// The sizes that a kernel can require, smallest first.
     pub fn sub_group_sizes(&self) -> Vec<u32> {
         let [smallest, largest] = self.sub_group_size_bounds;
-        (smallest.ilog2()..=largest.ilog2()).map(|power| 1 << power).collect()
+        let sizes = (smallest.min(Self::INTEL_SUB_GROUP_SIZE).ilog2()..=largest.ilog2()).map(|power| 1 << power);
+        // A part of a split sub-group has its ballot in one word.
+        sizes.filter(|&size| size <= 32 || size >= smallest).collect()
     }
 
     /// The optional OpenCL C 3.0 features.
@@ -201,6 +220,9 @@ impl Capabilities {
             ("__opencl_c_atomic_scope_all_devices", true),
             ("__opencl_c_integer_dot_product_input_4x8bit", true),
             ("__opencl_c_integer_dot_product_input_4x8bit_packed", true),
+            ("__opencl_c_kernel_clock_scope_device", self.device_clock),
+            ("__opencl_c_kernel_clock_scope_work_group", self.device_clock),
+            ("__opencl_c_kernel_clock_scope_sub_group", self.sub_group_clock),
             ("__opencl_c_ext_fp32_global_atomic_add", true),
             ("__opencl_c_ext_fp32_local_atomic_add", true),
             ("__opencl_c_ext_fp32_global_atomic_min_max", true),
@@ -243,6 +265,8 @@ impl Default for Capabilities {
             explicit_local_layout: true,
             maximal_reconvergence: false,
             integer_dot_product: false,
+            sub_group_clock: true,
+            device_clock: true,
             sub_group_size: 32,
             sub_group_size_bounds: [32; 2],
             images: true,

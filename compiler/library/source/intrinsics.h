@@ -40,6 +40,10 @@ PURE uint __scoria_space(const void *p);
 // How many low bits of a value are known to be zero while compiling; for choosing a path without a test.
 PURE uint __scoria_known_zeros(ulong value);
 
+// ---- Clocks, with the low word first.
+uint2 __scoria_clock_of_device(void);
+uint2 __scoria_clock_of_sub_group(void);
+
 // ---- Numbers. False if the compiler can tell that x is no denormal.
 PURE bool __scoria_may_be_denormal(float x);
 

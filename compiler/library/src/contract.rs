@@ -36,6 +36,8 @@ constants! {
     /// What `__scoria_device` can be asked.
     DeviceFact as "DEVICE" {
         MaxGroupSize,
+        /// The size of the device's smallest sub-groups if some kernel requires smaller ones, or else 0.
+        SplitSize,
         FusedFma16,
         FusedFma32,
         FusedFma64,

@@ -27,8 +27,12 @@ pub use support::{INSTRUCTION_SETS, spirv_capabilities, spirv_extensions};
 pub const VERSIONS: &[[u32; 2]] = &[[1, 0], [1, 1], [1, 2], [1, 3], [1, 4], [1, 5], [1, 6]];
 
 /// The OpenCL extensions that stand for what the reader accepts, each at version 1.0.0.
-pub const EXTENSIONS: &[&str] =
-    &["cl_khr_il_program", "cl_khr_spirv_no_integer_wrap_decoration", "cl_khr_spirv_linkonce_odr"];
+pub const EXTENSIONS: &[&str] = &[
+    "cl_khr_il_program",
+    "cl_khr_spirv_no_integer_wrap_decoration",
+    "cl_khr_spirv_linkonce_odr",
+    "cl_khr_spirv_queries",
+];
 
 /// Why a module cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -7,7 +7,7 @@ use spirv::{Capability, Op};
 
 use crate::binary::Instruction;
 
-pub const INSTRUCTION_SETS: &[&CStr] = &[c"OpenCL.std"];
+pub const INSTRUCTION_SETS: [&CStr; 1] = [c"OpenCL.std"];
 
 /// The OpenCL extension, or feature of OpenCL C, that a device must have.
 type Need = Option<&'static str>;

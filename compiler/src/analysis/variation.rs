@@ -73,7 +73,7 @@ fn own_causes(graph: &Graph, instruction: Value) -> Variation {
         (Some((Builtin::GlobalId | Builtin::LocalId, axis)), _) => Variation::axis(axis),
         (Some((Builtin::SubGroupId | Builtin::SubGroupLocalId, _)), _) => Variation::OWN,
         _ if defined_callee(instruction).is_some() => Variation::OWN,
-        (_, Some(Intrinsic::GroupOp)) => Variation::OWN,
+        (_, Some(Intrinsic::GroupOp | Intrinsic::DeviceClock | Intrinsic::SubGroupClock)) => Variation::OWN,
         (_, Some(Intrinsic::ImageRead | Intrinsic::ImageSample)) => Variation::MEMORY,
         _ if instruction.is(Opcode::LLVMPHI) && graph.loops.headed_by(graph.block_of(instruction)).is_none() => {
             Variation::OWN

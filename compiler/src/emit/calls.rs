@@ -6,7 +6,7 @@ use spirv::{Capability, Decoration, GlslStd450Op, GroupOperation, Op, Scope};
 
 use super::Emitter;
 use super::parts;
-use super::writer::{GLSL_SET, Part};
+use super::writer::{GLSL_SET, Part, U32};
 use crate::error::{Error, Result};
 use crate::intrinsic::{Builtin, Intrinsic, constant_operand};
 use crate::llvm::Value;
@@ -31,10 +31,23 @@ impl Emitter<'_> {
                 self.out.effect(Op::MemoryBarrier, &operands);
                 Ok(Vec::new())
             }
+            Some(Intrinsic::DeviceClock) => self.clock(Scope::Device, self.device.device_clock),
+            Some(Intrinsic::SubGroupClock) => self.clock(Scope::Subgroup, self.device.sub_group_clock),
             Some(Intrinsic::Pushed) => self.pushed(call.ty(), constant_operand(call, 0)?),
             Some(kind @ (Intrinsic::Op | Intrinsic::GroupOp | Intrinsic::Glsl)) => self.raw_instruction(kind, call),
             Some(kind @ (Intrinsic::ImageRead | Intrinsic::ImageWrite | Intrinsic::ImageSample)) => {
                 self.image(kind, call)
+            }
+            Some(Intrinsic::ControlBarrier)
+                if self.device.has(Quirks::WIDENS_SUB_GROUP_BARRIERS)
+                    && call.operand(0).as_int() == Some(Scope::Subgroup as u64) =>
+            {
+                let semantics = constant_operand(call, 2)?;
+                if semantics != 0 {
+                    let operands = [self.part(call.operand(1)).id, self.semantics_id(semantics)];
+                    self.out.effect(Op::MemoryBarrier, &operands);
+                }
+                Ok(Vec::new())
             }
             Some(kind @ (Intrinsic::ControlBarrier | Intrinsic::MemoryBarrier)) => {
                 let scopes = call.arguments().len() as u32 - 1;
@@ -51,6 +64,18 @@ impl Emitter<'_> {
             }
             _ => Err(Error::internal(format!("a call was not lowered: {call}"))),
         }
+    }
+
+    fn clock(&mut self, scope: Scope, is_offered: bool) -> Result<Vec<Part>> {
+        if !is_offered {
+            return Err(Error::program("a kernel reads a clock of cl_khr_kernel_clock that the device lacks"));
+        }
+        self.out.require(Capability::ShaderClockKHR);
+        self.out.require_extension("SPV_KHR_shader_clock");
+        let scope = self.out.constant(U32, scope as u64);
+        let ty = self.out.vector_type(scope.ty, 2);
+        let words = self.out.result(Op::ReadClockKHR, ty, &[scope.id]);
+        Ok(self.out.scatter(words, scope.ty, 2))
     }
 
     /// `__scoria_op`, `__scoria_group_op` or `__scoria_glsl`.

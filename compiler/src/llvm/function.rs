@@ -180,6 +180,12 @@ impl Function {
         (!attribute.is_null()).then(|| ffi!(LLVMGetEnumAttributeValue(attribute)) as u32)
     }
 
+    pub fn set_metadata(self, kind: &str, item: Value) {
+        // As a value, a node of one constant would turn into that constant.
+        let node = ffi!(LLVMMDNodeInContext2(context(), &mut LLVMValueAsMetadata(item.0), 1));
+        ffi!(LLVMGlobalSetMetadata(self.0.0, metadata_kind(kind), node));
+    }
+
     pub fn remove_metadata(self, kind: &str) {
         ffi!(LLVMGlobalEraseMetadata(self.0.0, metadata_kind(kind)));
     }

@@ -4,9 +4,10 @@ use scoria_interface::Capabilities;
 use scoria_library::contract::DeviceFact;
 use scoria_quirks::Quirks;
 
+use crate::describe::sub_group_size;
 use crate::error::Result;
 use crate::intrinsic::{Intrinsic, named_operand};
-use crate::llvm::Value;
+use crate::llvm::{Module, Value};
 use crate::program::Program;
 
 /// Links what the module calls, and answers what that code asks about the device.
@@ -18,14 +19,19 @@ pub fn link(program: &mut Program) -> Result<()> {
         call.replace(call.operand(0));
     }
     for call in Intrinsic::Device.calls(module) {
-        call.replace(Value::u32(answer(device, named_operand(call, 0)?)));
+        call.replace(Value::u32(answer(module, device, named_operand(call, 0)?)));
     }
     Ok(())
 }
 
-fn answer(device: &Capabilities, fact: DeviceFact) -> u32 {
+fn answer(module: Module, device: &Capabilities, fact: DeviceFact) -> u32 {
     match fact {
         DeviceFact::MaxGroupSize => device.max_group_size,
+        DeviceFact::SplitSize => {
+            let [smallest, _] = device.sub_group_size_bounds;
+            let mut required = module.definitions().into_iter().filter_map(sub_group_size);
+            if required.any(|size| size < smallest) { smallest } else { 0 }
+        }
         DeviceFact::FusedFma16 => device.fused_fma16.into(),
         DeviceFact::FusedFma32 => device.fused_fma32.into(),
         DeviceFact::FusedFma64 => device.fused_fma64.into(),

@@ -89,7 +89,7 @@ impl Access {
         events: Events,
     ) -> Result<()> {
         check_host_access(&location.memory, self.direction)?;
-        match super::svm::unmapped_location(queue, host, extent).filter(|other| !other.overlaps(&location, extent)) {
+        match super::svm::unmapped_location(queue, host, extent)?.filter(|other| !other.overlaps(&location, extent)) {
             Some(other) => {
                 let (from, to) = self.direction.order(location, other);
                 events.enqueue_and_wait_if(self.blocking, queue, self.kind, Copy::new(queue.engine, from, to, extent))

@@ -8,11 +8,12 @@ use scoria_vulkan::Adapter;
 
 use super::ffi::Out;
 use super::info::{Info, Query, UNKNOWN_QUERY};
-use super::{external, gl, platform, vendor};
+use super::{external, gl, platform, usm, vendor};
 use crate::base::clock;
 use crate::base::error::{Result, ensure};
 use crate::base::handle::Handle;
 use crate::base::printer::PRINTF_BUFFER_BYTES;
+use crate::memory::svm::Owner;
 use crate::platform::PLATFORM;
 use crate::platform::device::Device;
 
@@ -47,6 +48,7 @@ pub fn extensions(device: &'static Device) -> Vec<Versioned> {
         ("cl_khr_image2d_from_buffer", [1, 0, 0], capabilities.images),
         ("cl_khr_pci_bus_info", [1, 0, 0], device.adapter.pci_address.is_some()),
         ("cl_ext_buffer_device_address", [1, 0, 2], true),
+        ("cl_intel_unified_shared_memory", [1, 2, 0], true),
     ];
     let offered = for_the_host.into_iter().filter(|row| row.2).map(|(name, version, _)| (name, version));
     let for_spirv = scoria_spirv_reader::EXTENSIONS.iter().map(|&name| (name, [1, 0, 0]));
@@ -80,7 +82,7 @@ fn identity(device: &'static Device, name: u32) -> Option<Info> {
         cl::CL_DEVICE_PLATFORM => Info::handle(*PLATFORM),
         cl::CL_DEVICE_PROFILE => Info::text("FULL_PROFILE"),
         cl::CL_DEVICE_VERSION => Info::text(platform::VERSION),
-        cl::CL_DEVICE_NUMERIC_VERSION => Info::version([3, 0, 0]),
+        cl::CL_DEVICE_NUMERIC_VERSION => Info::version(platform::NUMERIC_VERSION),
         cl::CL_DRIVER_VERSION => Info::text(format!("{} on {}", env!("CARGO_PKG_VERSION"), adapter.driver_info)),
         // The form that the specification gives for a driver that claims no pass.
         cl::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => Info::text("v0000-01-01-00"),
@@ -112,11 +114,19 @@ fn execution(device: &'static Device, name: u32) -> Option<Info> {
         cl::CL_DEVICE_MAX_WORK_GROUP_SIZE => Info::size(largest_group),
         cl::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => Info::size(Capabilities::in_step(limits.subgroup_size)),
         cl::CL_DEVICE_MAX_NUM_SUB_GROUPS => {
-            let [smallest, _] = limits.subgroup_sizes;
+            let smallest = device.advertised().sub_group_sizes()[0];
             Info::uint(device.largest_group_with(smallest).div_ceil(smallest))
         }
         cl::CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::each(device.advertised().sub_group_sizes(), Info::size),
         cl::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => Info::flag(device.has(Quirks::SUB_GROUP_PROGRESS)),
+        cl::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR => {
+            let (features, bits_if) = (&device.adapter.features, |offered, bits| if offered { bits } else { 0 });
+            let wide = cl::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR | cl::CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR;
+            Info::ulong(
+                bits_if(features.device_clock, wide)
+                    | bits_if(features.subgroup_clock, cl::CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR),
+            )
+        }
         cl::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => Info::flag(true),
         cl::CL_DEVICE_MAX_PARAMETER_SIZE => Info::size(4096u32),
         cl::CL_DEVICE_EXECUTION_CAPABILITIES => Info::ulong(cl::CL_EXEC_KERNEL),
@@ -175,6 +185,13 @@ fn memory(device: &'static Device, name: u32) -> Option<Info> {
         cl::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS => Info::uint(1),
         cl::CL_DEVICE_PIPE_MAX_PACKET_SIZE => Info::uint(LARGEST_PIPE_PACKET),
         cl::CL_DEVICE_SVM_CAPABILITIES => Info::ulong(super::svm::capabilities(device)),
+        cl::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL => Info::ulong(usm::capabilities(device, Owner::Host)),
+        cl::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL => Info::ulong(usm::capabilities(device, Owner::Device)),
+        cl::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL => {
+            Info::ulong(usm::capabilities(device, Owner::Both))
+        }
+        cl::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL
+        | cl::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL => Info::ulong(0),
         cl::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => Info::ulong(orders | scopes),
         cl::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => Info::ulong(orders | scopes | cl::CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         cl::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
@@ -254,6 +271,7 @@ fn arithmetic(device: &'static Device, name: u32) -> Option<Info> {
 
 fn language(device: &'static Device, name: u32) -> Option<Info> {
     let spirv = scoria_spirv_reader::VERSIONS.iter();
+    let lasting = |name: &'static std::ffi::CStr| Info::size(name.as_ptr() as u64);
     Some(match name {
         cl::CL_DEVICE_COMPILER_AVAILABLE
         | cl::CL_DEVICE_LINKER_AVAILABLE
@@ -262,13 +280,20 @@ fn language(device: &'static Device, name: u32) -> Option<Info> {
         // The highest version that is supported in full, and 2.0 would need device-side enqueue.
         cl::CL_DEVICE_OPENCL_C_VERSION => Info::text("OpenCL C 1.2 Scoria"),
         cl::CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => Info::version([1, 2, 0]),
-        cl::CL_DEVICE_OPENCL_C_ALL_VERSIONS => {
-            Info::versions(&[[1, 0, 0], [1, 1, 0], [1, 2, 0], [3, 0, 0]].map(|version| ("OpenCL C", version)))
-        }
+        cl::CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions(
+            &[[1, 0, 0], [1, 1, 0], [1, 2, 0], [3, 0, 0], [3, 1, 0]].map(|version| ("OpenCL C", version)),
+        ),
         cl::CL_DEVICE_OPENCL_C_FEATURES => Info::versions(&device.advertised().features()),
         cl::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT => Info::version([1, 0, 0]),
         cl::CL_DEVICE_IL_VERSION => {
             Info::text(Vec::from_iter(spirv.map(|[major, minor]| format!("SPIR-V_{major}.{minor}"))).join(" "))
+        }
+        cl::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS => Info::each(scoria_spirv_reader::INSTRUCTION_SETS, lasting),
+        cl::CL_DEVICE_SPIRV_EXTENSIONS => {
+            Info::each(scoria_spirv_reader::spirv_extensions(device.advertised()), lasting)
+        }
+        cl::CL_DEVICE_SPIRV_CAPABILITIES => {
+            Info::each(scoria_spirv_reader::spirv_capabilities(device.advertised()), Info::uint)
         }
         cl::CL_DEVICE_ILS_WITH_VERSION => {
             Info::versions(&Vec::from_iter(spirv.map(|&[major, minor]| ("SPIR-V", [major, minor, 0]))))

@@ -127,12 +127,15 @@ functions! {
         gl: clCreateEventFromGLsyncKHR clCreateFromGLBuffer clCreateFromGLRenderbuffer clCreateFromGLTexture
             clCreateFromGLTexture2D clCreateFromGLTexture3D clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects
             clGetGLContextInfoKHR clGetGLObjectInfo clGetGLTextureInfo;
-        kernel: clSetKernelArgDevicePointerEXT;
+        kernel: clSetKernelArgDevicePointerEXT clSetKernelArgMemPointerINTEL;
         launch: clGetKernelSuggestedLocalWorkSizeKHR;
         platform: clGetPlatformInfo clIcdGetPlatformIDsKHR;
         semaphore: clCreateSemaphoreWithPropertiesKHR clEnqueueSignalSemaphoresKHR clEnqueueWaitSemaphoresKHR
             clGetSemaphoreHandleForTypeKHR clGetSemaphoreInfoKHR clReImportSemaphoreSyncFdKHR clReleaseSemaphoreKHR
             clRetainSemaphoreKHR;
+        usm: clDeviceMemAllocINTEL clEnqueueMemAdviseINTEL clEnqueueMemFillINTEL clEnqueueMemcpyINTEL
+            clEnqueueMigrateMemINTEL clGetMemAllocInfoINTEL clHostMemAllocINTEL clMemBlockingFreeINTEL clMemFreeINTEL
+            clSharedMemAllocINTEL;
     }
     aliases {
         super::kernel::clGetKernelSubGroupInfo => clGetKernelSubGroupInfoKHR;

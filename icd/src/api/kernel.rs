@@ -60,7 +60,7 @@ unsafe fn handle_in<'a, T: Object>(size: usize, value: *const c_void) -> Result<
 
 fn check_memory_argument(kernel: &Kernel, kind: ArgumentKind, memory: Option<&Handle<Memory>>) -> Result<()> {
     let is_ours = memory.is_none_or(|memory| memory.context.is(&kernel.program.context));
-    ensure(is_ours, cl::CL_INVALID_MEM_OBJECT, "the memory object belongs to another context")?;
+    ensure(is_ours, cl::CL_INVALID_CONTEXT, "the memory object belongs to another context")?;
     match (kind, memory.map(|memory| (&memory.role, memory.flags))) {
         (ArgumentKind::Buffer(_), None | Some((Role::Buffer, _))) => Ok(()),
         (ArgumentKind::Pipe { .. }, Some((Role::Pipe { .. }, _))) => Ok(()),
@@ -81,23 +81,25 @@ fn check_memory_argument(kernel: &Kernel, kind: ArgumentKind, memory: Option<&Ha
 #[entry_point(clSetKernelArg)]
 unsafe fn set_argument(kernel: &Handle<Kernel>, index: u32, size: usize, value: *const c_void) -> Result<()> {
     let kind = kernel.argument_kind(index)?;
-    let needs_value =
-        matches!(kind, ArgumentKind::Value { .. } | ArgumentKind::Image { .. } | ArgumentKind::Pipe { .. });
-    ensure(!needs_value || !value.is_null(), cl::CL_INVALID_ARG_VALUE, "the value is null")?;
     match kind {
         ArgumentKind::Value { size: wanted, .. } => {
+            ensure(!value.is_null(), cl::CL_INVALID_ARG_VALUE, "the value is null")?;
             ensure(size == wanted as usize, cl::CL_INVALID_ARG_SIZE, "the size is not that of the argument's type")?;
             // SAFETY: the caller's promise.
             kernel.set(index, unsafe { std::slice::from_raw_parts(value.cast(), size) }, None);
         }
         ArgumentKind::Local { .. } => {
             ensure(value.is_null(), cl::CL_INVALID_ARG_VALUE, "a local argument takes no value")?;
-            ensure(size > 0, cl::CL_INVALID_ARG_SIZE, "a local argument's size is 0")?;
             kernel.set(index, &(size as u64).to_le_bytes(), None);
         }
         ArgumentKind::Sampler => {
             // SAFETY: the caller's promise.
             let sampler = unsafe { handle_in::<Sampler>(size, value) }?.ok_or(Sampler::INVALID)?;
+            ensure(
+                sampler.context.is(&kernel.program.context),
+                cl::CL_INVALID_CONTEXT,
+                "the sampler is another context's",
+            )?;
             kernel.set(index, &u64::from(sampler.bits()).to_le_bytes(), None);
         }
         ArgumentKind::Buffer(_) | ArgumentKind::Image { .. } | ArgumentKind::Pipe { .. } => {
@@ -128,6 +130,11 @@ fn set_svm_pointer(kernel: &Handle<Kernel>, index: u32, pointer: *const c_void) 
     set_address(kernel, index, pointer as u64, cl::CL_INVALID_ARG_VALUE)
 }
 
+#[entry_point(clSetKernelArgMemPointerINTEL)]
+fn set_unified_pointer(kernel: &Handle<Kernel>, index: u32, pointer: *const c_void) -> Result<()> {
+    set_address(kernel, index, pointer as u64, cl::CL_INVALID_ARG_VALUE)
+}
+
 #[entry_point(clSetKernelArgDevicePointerEXT)]
 fn set_device_pointer(kernel: &Handle<Kernel>, index: u32, address: u64) -> Result<()> {
     set_address(kernel, index, address, cl::CL_INVALID_ARG_INDEX)
@@ -138,15 +145,18 @@ fn set_device_pointer(kernel: &Handle<Kernel>, index: u32, address: u64) -> Resu
 #[entry_point(clSetKernelExecInfo)]
 unsafe fn set_exec_info(kernel: &Handle<Kernel>, name: u32, size: usize, value: *const c_void) -> Result<()> {
     let context = &kernel.program.context;
-    if name != cl::CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT {
+    if name == cl::CL_KERNEL_EXEC_INFO_SVM_PTRS {
         super::svm::check_support(context)?;
     }
     // SAFETY: the caller's promise.
     let value: Option<&[u8]> = unsafe { array(value.cast(), size) }.or((size == 0).then_some(&[]));
     match (name, value.or_fail(cl::CL_INVALID_VALUE, "the value is null")?) {
-        (cl::CL_KERNEL_EXEC_INFO_SVM_PTRS | cl::CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT, value)
-            if size.is_multiple_of(8) =>
-        {
+        (
+            cl::CL_KERNEL_EXEC_INFO_SVM_PTRS
+            | cl::CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT
+            | cl::CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+            value,
+        ) if size.is_multiple_of(8) => {
             let memories = value.chunks(8).filter_map(|address| Some(context.find_address(number(address))?.0));
             kernel.set_indirect(&Vec::from_iter(memories));
             Ok(())
@@ -154,6 +164,14 @@ unsafe fn set_exec_info(kernel: &Handle<Kernel>, name: u32, size: usize, value: 
         (cl::CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, value) if size == size_of::<cl::cl_bool>() => {
             ensure(number(value) == 0, cl::CL_INVALID_OPERATION, "there is no fine-grained system SVM")
         }
+        // The compiler knows whether a kernel follows stored pointers, and all memory is then within its reach. SYCL
+        // sets all three whatever kinds the device has, and stops at an error.
+        (
+            cl::CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL
+            | cl::CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL
+            | cl::CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+            _,
+        ) if size == size_of::<cl::cl_bool>() => Ok(()),
         _ => fail(cl::CL_INVALID_VALUE, "the name is unknown, or the size does not suit it"),
     }
 }

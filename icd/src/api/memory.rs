@@ -183,7 +183,7 @@ fn get_info(memory: &Handle<Memory>, name: u32, query: Query) -> Result<()> {
     let parent = memory.visible_parent();
     query.answer(match name {
         cl::CL_MEM_TYPE => Info::uint(match &memory.role {
-            Role::Buffer | Role::Svm => cl::CL_MEM_OBJECT_BUFFER,
+            Role::Buffer | Role::Svm(_) => cl::CL_MEM_OBJECT_BUFFER,
             Role::Image(image) => image.geometry.kind,
             Role::Pipe { .. } => cl::CL_MEM_OBJECT_PIPE,
         }),

@@ -25,4 +25,5 @@ mod semaphore;
 mod shown;
 mod svm;
 mod unsupported;
+mod usm;
 mod vendor;

@@ -14,7 +14,8 @@ use crate::platform;
 use crate::platform::device::Device;
 use crate::platform::{PLATFORM, Platform};
 
-pub const VERSION: &str = concat!("OpenCL 3.0 Scoria ", env!("CARGO_PKG_VERSION"));
+pub const VERSION: &str = concat!("OpenCL 3.1 Scoria ", env!("CARGO_PKG_VERSION"));
+pub const NUMERIC_VERSION: [u32; 3] = [3, 1, 0];
 
 /// What needs nothing of a device. Every device lists these too.
 pub const EXTENSIONS: [Versioned; 6] = [
@@ -57,7 +58,7 @@ fn get_info(_: Option<&Handle<Platform>>, name: u32, query: Query) -> Result<()>
     query.answer(match name {
         cl::CL_PLATFORM_PROFILE => Info::text("FULL_PROFILE"),
         cl::CL_PLATFORM_VERSION => Info::text(VERSION),
-        cl::CL_PLATFORM_NUMERIC_VERSION => Info::version([3, 0, 0]),
+        cl::CL_PLATFORM_NUMERIC_VERSION => Info::version(NUMERIC_VERSION),
         cl::CL_PLATFORM_NAME | cl::CL_PLATFORM_VENDOR => Info::text("Scoria"),
         cl::CL_PLATFORM_EXTENSIONS => Info::names(&shared_extensions()),
         cl::CL_PLATFORM_EXTENSIONS_WITH_VERSION => Info::versions(&shared_extensions()),

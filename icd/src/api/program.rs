@@ -176,6 +176,8 @@ unsafe fn compile(
     // SAFETY: the caller's promise.
     let names = unsafe { List::<Option<&CStr>>::from_c((headers.len() as u32, names.cast_const())) }?.optional()?;
     ensure(!matches!(program.source, Source::None), cl::CL_INVALID_OPERATION, "the program has no source")?;
+    let are_ours = headers.iter().all(|header| header.context.is(&program.context));
+    ensure(are_ours, cl::CL_INVALID_CONTEXT, "a header is of another context")?;
     let header = |(header, name): (&Handle<Program>, Option<&CStr>)| match (&header.source, name) {
         (Source::Text(text), Some(name)) => Ok(Header { name: name.to_string_lossy().into(), text: text.clone() }),
         (_, None) => fail(cl::CL_INVALID_VALUE, "a header's name is null"),
@@ -197,7 +199,7 @@ fn link(
     let (slots, inputs) = (slots(context, &devices, &all_slots(context))?, inputs.required()?);
     ensure(
         inputs.iter().all(|input| input.context.is(context)),
-        cl::CL_INVALID_PROGRAM,
+        cl::CL_INVALID_CONTEXT,
         "an input is of another context",
     )?;
     let (mut linked, mut objects) = (Vec::new(), Vec::new());

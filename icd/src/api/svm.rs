@@ -37,19 +37,27 @@ fn find_location(context: &Context, layout: Layout, extent: Extent) -> Option<Lo
     (within.span(extent).end <= svm.size).then(|| Location::linear(&svm, within))
 }
 
-/// A range that must lie within one allocation.
+/// Like [`allocated`], for a call that needs SVM. Those take unified shared memory too.
 pub fn location(queue: &Queue, address: u64, size: u64) -> Result<Location> {
-    check_support(&queue.context)?;
+    allocated(queue, address, size).or_else(|error| check_support(&queue.context).and(Err(error)))
+}
+
+/// A range that must lie within one allocation.
+pub fn allocated(queue: &Queue, address: u64, size: u64) -> Result<Location> {
     let extent = Extent::line(size.min(i64::MAX as u64));
     let location = find_location(&queue.context, Layout::packed(address, extent), extent);
-    location.or_fail(cl::CL_INVALID_VALUE, "the range is not within an SVM allocation of this context")
+    location.or_fail(cl::CL_INVALID_VALUE, "the range is not within a live allocation of this context")
 }
 
 /// Where a host pointer leads on the device, if it is to shared memory whose current bytes are there.
-pub fn unmapped_location(queue: &Queue, host: HostBox, extent: Extent) -> Option<Location> {
-    let location = find_location(&queue.context, host.layout(), extent)?;
+pub fn unmapped_location(queue: &Queue, host: HostBox, extent: Extent) -> Result<Option<Location>> {
+    let Some(location) = find_location(&queue.context, host.layout(), extent) else {
+        let is_stray = extent.volume() > 0 && queue.context.members[queue.slot].pool.is_claimed(host.layout().offset);
+        ensure(!is_stray, cl::CL_INVALID_VALUE, "the memory has been freed, is another context's, or is too short")?;
+        return Ok(None);
+    };
     let is_mapped = location.memory.storage.maps.lock().covers(location.position);
-    if is_mapped && host_memory::separate_host(&location.memory).is_some() { None } else { Some(location) }
+    Ok(if is_mapped && host_memory::separate_host(&location.memory).is_some() { None } else { Some(location) })
 }
 
 fn allocate(context: &Handle<Context>, flags: u64, size: u64, alignment: u64) -> Result<*mut c_void> {
@@ -63,7 +71,7 @@ fn allocate(context: &Handle<Context>, flags: u64, size: u64, alignment: u64) ->
     ensure(is_valid, cl::CL_INVALID_VALUE, "the flags are not valid, or the device lacks what they ask for")?;
     ensure(size > 0 && fits(context, size), cl::CL_INVALID_BUFFER_SIZE, "the size is 0, or over the device's limit")?;
     ensure(alignment == 0 || alignment.is_power_of_two(), cl::CL_INVALID_VALUE, "the alignment is not a power of two")?;
-    Ok(Memory::allocate_svm(context, size, alignment.max(1))? as _)
+    Ok(Memory::allocate_svm(context, size, alignment.max(1), None)? as _)
 }
 
 /// # Safety
@@ -128,12 +136,24 @@ fn copy(
     events: Events,
 ) -> Result<()> {
     check_support(&queue.context)?;
-    let (kind, extent) = (cl::CL_COMMAND_SVM_MEMCPY, Extent::line(size));
+    enqueue_copy(queue, cl::CL_COMMAND_SVM_MEMCPY, blocking, [source, target.into()], size, events)
+}
+
+/// A copy whose source and target are each within an allocation, or in ordinary host memory.
+pub fn enqueue_copy(
+    queue: &Handle<Queue>,
+    kind: cl::cl_command_type,
+    blocking: bool,
+    [source, target]: [Source; 2],
+    size: u64,
+    events: Events,
+) -> Result<()> {
+    let extent = Extent::line(size);
     let layout = Layout::packed(0, extent);
-    let (from, to) = (source.with(layout)?, Source::from(target).with(layout)?);
+    let (from, to) = (source.with(layout)?, target.with(layout)?);
     let is_apart = from.layout().offset.abs_diff(to.layout().offset) >= size;
     ensure(is_apart, cl::CL_MEM_COPY_OVERLAP, "the source and the destination overlap")?;
-    match (unmapped_location(queue, from, extent), unmapped_location(queue, to, extent)) {
+    match (unmapped_location(queue, from, extent)?, unmapped_location(queue, to, extent)?) {
         (Some(from), Some(to)) => {
             events.enqueue_and_wait_if(blocking, queue, kind, copy_between(queue, from, to, extent)?)
         }
@@ -163,6 +183,7 @@ fn map(
     events: Events,
 ) -> Result<()> {
     let location = location(queue, pointer as u64, size)?;
+    ensure(location.memory.host.is_some(), cl::CL_INVALID_VALUE, "the host cannot reach a device allocation")?;
     let (origin, extent) = ([pointer as u64 - location.memory.address(0), 0, 0], Extent::line(size));
     Request { kind: cl::CL_COMMAND_SVM_MAP, blocking, flags, location, origin, extent }.enqueue(queue, events).map(drop)
 }

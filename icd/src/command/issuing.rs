@@ -41,11 +41,18 @@ impl Work for OnDevice<'_> {
     }
 
     fn encode(&self, encoder: &mut Encoder, ticket: Ticket) -> Result<()> {
-        encoder.engine.note_untraced(self.command.untraced(), ticket);
+        let untraced = self.command.untraced();
+        encoder.engine.note_untraced(untraced, ticket);
+        if untraced.writes {
+            encoder.commands.note_untraced_write();
+        }
         let mut has_import = false;
         self.command.memories(&mut |memory, usage| {
             memory.storage.note_use(self.slot, usage, ticket);
             encoder.batch.hold(memory);
+            if usage.writes && memory.storage.is_common() {
+                encoder.commands.note_common_write();
+            }
             has_import |= memory.storage.outside.is_import();
             if usage.writes
                 && memory.storage.wants_epilogue()

@@ -40,7 +40,8 @@ fn locate(
 ) -> Result<(HostBox, Option<Arc<HostCopy>>)> {
     let memory = &location.memory;
     // Shared addresses lead to the storage itself even where a setting says to treat it as a GPU's.
-    let may_be_in_place = member.engine.unified || member.device.adapter.unified_memory && given.is_some();
+    let may_be_in_place =
+        member.engine.unified || member.device.adapter.unified_memory && given.is_some() || memory.storage.is_common();
     if may_be_in_place
         && memory.context.sole_member().is_some()
         && let Some(own) = location.backing(0).host_layout(location.position)

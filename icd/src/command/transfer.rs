@@ -67,7 +67,7 @@ impl Transfer {
         let (memory, writes) = (&self.location.memory, self.direction == Direction::ToDevice);
         let is_moderate = self.extent.volume() <= LARGEST_STAGED;
         let beats_staging = || writes && is_moderate && self.dma(engine).is_none();
-        let is_quick = if engine.unified {
+        let is_quick = if engine.unified || memory.storage.is_common() {
             is_moderate
         } else {
             (self.direction.is_quick_in_place(self.extent) || beats_staging())
@@ -86,7 +86,9 @@ impl Transfer {
 
     /// The range of its storage that a read covers, if it is one that snapshots are for.
     fn snapshot_range(&self, engine: &Engine) -> Option<Range<u64>> {
-        if engine.unified || self.extent.volume() > LARGEST_SNAPSHOT || self.location.memory.context.members.len() > 1 {
+        let memory = &self.location.memory;
+        let is_near = engine.unified || memory.storage.is_common();
+        if is_near || self.extent.volume() > LARGEST_SNAPSHOT || memory.context.members.len() > 1 {
             return None;
         }
         self.location.range(self.extent)

@@ -41,7 +41,8 @@ pub fn transfer(
     let device = backing.copy_end(position);
     let queue = choose_queue(engine, device, pinned, extent);
     let is_direct_write = direction == Direction::ToDevice && pinned.is_none() && backing.is_cheap_to_map();
-    let mapped = if engine.unified || is_direct_write { backing.host_layout(position) } else { None };
+    let is_near = engine.unified || matches!(device, CopyEnd::Linear(region, _) if region.is_pinned);
+    let mapped = if is_near || is_direct_write { backing.host_layout(position) } else { None };
     // SAFETY: the box lies within the backing, which outlives this call.
     let mapped = mapped.map(|layout| unsafe { HostBox::new(layout) });
     if let (Some(pinned), None) = (pinned, mapped) {
@@ -50,7 +51,7 @@ pub fn transfer(
     }
     let (staged, threads) = (Staged { engine, queue, device, host, direction }, AtomicU64::new(0));
     in_parallel(extent, &|pieces| {
-        let is_direct = engine.unified || threads.fetch_add(1, Ordering::Relaxed) < MOST_DIRECT_WRITERS;
+        let is_direct = is_near || threads.fetch_add(1, Ordering::Relaxed) < MOST_DIRECT_WRITERS;
         match mapped {
             Some(mapped) if is_direct => {
                 let (from, to) = direction.order(mapped, host);

@@ -68,7 +68,8 @@ impl Description {
 
     /// The largest group of a kernel that is pinned to a sub-group size.
     pub fn largest_group_with(&self, sub_group_size: u32) -> u32 {
-        self.largest_group().min(self.adapter.limits.group_subgroups.saturating_mul(sub_group_size))
+        let limits = &self.adapter.limits;
+        self.largest_group().min(limits.group_subgroups.saturating_mul(sub_group_size.max(limits.subgroup_sizes[0])))
     }
 
     /// `CL_DEVICE_MEM_BASE_ADDR_ALIGN` in bytes: that of `long16`, or what an image over a sub-buffer needs.
@@ -105,6 +106,8 @@ impl Description {
             explicit_local_layout: features.explicit_workgroup_layout && scoria_settings::get().explicit_layout,
             maximal_reconvergence: features.maximal_reconvergence,
             integer_dot_product: features.integer_dot_product,
+            sub_group_clock: features.subgroup_clock,
+            device_clock: features.device_clock,
             sub_group_size: limits.subgroup_size,
             sub_group_size_bounds: limits.subgroup_sizes,
             images: features.unformatted_image_writes,

@@ -25,6 +25,7 @@ use crate::device::per_device::PerDevice;
 use crate::engine::Engine;
 use crate::engine::work::Encoder;
 use crate::memory::Location;
+use crate::memory::Memory;
 use crate::shader::grid::NdRange;
 use crate::shader::{Shader, own_kernels};
 
@@ -92,8 +93,9 @@ pub fn obstacle(launch: &Launch) -> Option<&'static str> {
     }
     let arguments = launch.arguments.memories.iter().zip(&launch.general().usages);
     let mut written = arguments.filter(|(_, usage)| usage.writes).flat_map(|(memory, _)| memory);
-    let writes_svm = written.any(|memory| memory.is_svm() || memory.parent.as_ref().is_some_and(|it| it.is_svm()));
-    let is_shared = writes_svm && launch.module.engine.device.has_fine_grained_svm();
+    let is_svm = |memory: &Memory| memory.is_svm() || memory.parent.as_ref().is_some_and(|it| it.is_svm());
+    let is_fine = |memory: &Memory| memory.host.is_some() && launch.module.engine.device.has_fine_grained_svm();
+    let is_shared = written.any(|memory| memory.storage.is_common() || is_svm(memory) && is_fine(memory));
     is_shared.then_some("it writes shared virtual memory, which the host may be writing too")
 }
 

@@ -132,8 +132,8 @@ impl Context {
         (address - start < memory.size).then_some((memory, address - start))
     }
 
-    /// Like [`Self::find_address`], for shared virtual memory alone.
+    /// Like [`Self::find_address`], for shared virtual memory that the application has not freed.
     pub fn find_svm(&self, address: u64) -> Option<(Shared<Memory>, u64)> {
-        self.find_address(address).filter(|(memory, _)| memory.is_svm())
+        self.find_address(address).filter(|(memory, _)| memory.is_svm() && memory.references() > 0)
     }
 }

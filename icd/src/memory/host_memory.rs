@@ -80,7 +80,7 @@ pub fn separate_host(memory: &Memory) -> Option<HostBox> {
     let host = memory.host?;
     let is_unified = memory.context.members[0].device.adapter.unified_memory;
     let position = Position::Linear(Layout::packed(memory.offset, Extent::line(memory.size)));
-    if is_unified
+    if (is_unified || memory.storage.is_common())
         && let Some(own) = memory.storage.backing(0).host_layout(position)
         && own.offset == host.layout().offset
     {

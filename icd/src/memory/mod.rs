@@ -1,5 +1,5 @@
-//! Contexts and their memory objects. This file has buffers, sub-buffers, pipes and shared virtual memory, and images
-//! add their part in [`image`].
+//! Contexts and their memory objects. This file has buffers, sub-buffers and pipes. Images add their part in
+//! [`image`], and shared virtual memory in [`svm`].
 
 pub mod context;
 pub mod format;
@@ -11,6 +11,7 @@ pub mod outside;
 pub mod sampler;
 pub mod snapshot;
 pub mod storage;
+pub mod svm;
 
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -44,7 +45,7 @@ pub enum Role {
         capacity: u32,
     },
     /// The application knows it only by address, though a buffer may be made over it.
-    Svm,
+    Svm(Option<svm::Unified>),
 }
 
 /// What the application chose when it made the object.
@@ -168,33 +169,6 @@ impl Memory {
         bulk::write(context.members[0].engine, storage.backing(0), 0, &header)?;
         let creation = Creation { flags, ..Creation::default() };
         Ok(Handle::new(Self::root(context, Role::Pipe { packet_bytes, capacity }, storage, size, creation)))
-    }
-
-    /// Shared virtual memory in a context of one device. Returns its address.
-    pub fn allocate_svm(context: &Handle<Context>, size: u64, alignment: u64) -> Result<u64> {
-        let room = size + PAST_THE_END + alignment.saturating_sub(context.members[0].device.base_alignment());
-        let storage = Storage::new(context, BackingKind::Linear(Placement::Shared), room, None)?;
-        let (base, extent) = (storage.backing(0).address(), Extent::line(size));
-        let address = base.next_multiple_of(alignment);
-        let mut svm = Self::root(context, Role::Svm, storage, size, Creation::default());
-        svm.offset = address - base;
-        // SAFETY: the addresses of shared storage are valid on the host for as long as it lives.
-        svm.host = Some(unsafe { HostBox::new(Layout::packed(address, extent)) });
-        let svm = Handle::new(svm);
-        context.add_address(address, &svm);
-        svm.retain();
-        Ok(address)
-    }
-
-    /// Does nothing unless the address is that of an allocation. Commands that use the memory keep it alive.
-    pub fn free_svm(context: &Context, address: u64) {
-        if let Some((svm, 0)) = context.find_svm(address) {
-            drop(svm.release());
-        }
-    }
-
-    pub fn is_svm(&self) -> bool {
-        matches!(self.role, Role::Svm)
     }
 
     /// The parent, if the application has a handle for it.

@@ -119,6 +119,11 @@ impl Storage {
         matches!(self.kind, BackingKind::Texture { .. })
     }
 
+    /// Whether the host may read and write its bytes at any time, though the device has memory of its own.
+    pub fn is_common(&self) -> bool {
+        matches!(self.kind, BackingKind::Linear(Placement::Common))
+    }
+
     pub fn note_use(&self, slot: usize, usage: Usage, ticket: Ticket) {
         self.replicas[slot].1.note(usage, ticket);
         if usage.writes {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::event::Event;
+use super::users::Listing;
 use super::{Order, Queue};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Shared;
@@ -25,17 +26,19 @@ const LONGEST_RUN: usize = 256;
 pub struct Dependant(Arc<Deferred>);
 
 struct Deferred {
-    command: Box<dyn Command>,
+    command: Arc<dyn Command>,
     event: Shared<Event>,
     /// In its queue.
     number: u64,
     /// Their failure fails the command, whereas its predecessors in the queue only come first.
     waits: Vec<Shared<Event>>,
+    _listing: Option<Listing>,
 }
 
-pub fn defer(command: Box<dyn Command>, event: &Shared<Event>, number: u64, order: Order, before: &[Shared<Event>]) {
+pub fn defer(command: Arc<dyn Command>, event: &Shared<Event>, number: u64, order: Order, before: &[Shared<Event>]) {
     let waits = order.waits.iter().map(|event| event.share()).collect();
-    let deferred = Arc::new(Deferred { command, event: event.clone(), number, waits });
+    let listing = Listing::new(&command, event);
+    let deferred = Arc::new(Deferred { command, event: event.clone(), number, waits, _listing: listing });
     for event in deferred.waits.iter().chain(before) {
         event.add_dependant(Dependant(deferred.clone()));
     }

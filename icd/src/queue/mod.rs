@@ -7,8 +7,10 @@ mod fusing;
 mod plan;
 mod preparing;
 pub mod semaphore;
+pub mod users;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::Duration;
 
@@ -393,14 +395,14 @@ impl Handle<Queue> {
         }
 
         let event = event.unwrap_or_else(new_event);
-        self.hold(held, order, Box::new(command), event).map(Some)
+        self.hold(held, order, Arc::new(command), event).map(Some)
     }
 
     fn hold(
         &self,
         mut held: MutexGuard<Held>,
         order: Order,
-        command: Box<dyn Command>,
+        command: Arc<dyn Command>,
         event: Shared<Event>,
     ) -> Result<Shared<Event>> {
         let follows_all = self.follows_all(order);

@@ -93,7 +93,7 @@ impl Handle<Queue> {
         let mut held = self.lock_behind_chains();
         held.before_unseen = None;
         held.preparing.get_or_insert_with(Preparing::new).0.push(Arc::downgrade(&launch));
-        self.hold(held, order, Box::new(launch), event).map(Some)
+        self.hold(held, order, Arc::new(launch), event).map(Some)
     }
 
     /// Waits for what a new command must not be held behind, or overtake.
@@ -116,6 +116,7 @@ impl Handle<Queue> {
                 | cl::CL_COMMAND_WRITE_BUFFER_RECT
                 | cl::CL_COMMAND_WRITE_IMAGE
                 | cl::CL_COMMAND_SVM_MEMCPY
+                | cl::CL_COMMAND_MEMCPY_INTEL
         );
         if takes_host_bytes && !order.blocking || self.held.lock().events.len() >= MOST_HELD {
             self.catch_up();

@@ -43,6 +43,7 @@ impl Inputs {
             spilled_bytes: end(&code.spilled).next_multiple_of(4) as usize,
             sub_group_size: code
                 .required_sub_group_size
+                .map(|size| size.max(adapter.limits.subgroup_sizes[0]))
                 .or(code.uses_sub_groups.then_some(adapter.limits.subgroup_size)),
         }
     }

@@ -78,6 +78,7 @@ fn allows_lock_step(instruction: Value) -> bool {
             && (!instruction.is_atomic() || is_blind_update);
     }
     !instruction.is(Opcode::LLVMAlloca)
+        && !Intrinsic::called_by(instruction).is_some_and(Intrinsic::is_clock)
         && (is_barrier(instruction) || !Intrinsic::called_by(instruction).is_some_and(Intrinsic::is_collective))
         && !matches!(Builtin::read_by(instruction), Some((Builtin::SubGroupId | Builtin::SubGroupLocalId, _)))
 }
