@@ -24,6 +24,7 @@ mod sharing;
 mod tiles;
 mod timing;
 mod transfers;
+mod usm;
 
 pub use footprint::serve_start_up;
 pub use timing::{Bench, seconds, serve};
@@ -43,6 +44,7 @@ pub fn all() -> Rows {
     queues::register(&mut rows);
     chains::register(&mut rows);
     transfers::register(&mut rows);
+    usm::register(&mut rows);
     footprint::register(&mut rows);
     scale::register(&mut rows);
     sharing::register(&mut rows);

@@ -15,6 +15,7 @@ mod queue;
 mod sharing;
 pub mod sys;
 mod transfer;
+mod usm;
 
 pub use code::Code;
 pub use command_buffer::CommandBuffer;
@@ -28,3 +29,4 @@ pub use program::Program;
 pub use queue::{Commands, Queue};
 pub use sharing::Semaphore;
 pub use transfer::{Mapping, Rect};
+pub use usm::{Usm, UsmHeap, UsmKind, UsmPointer};

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use super::Suite;
 use crate::cl::sys::*;
-use crate::cl::{Arg, ImageShape, Program};
-use crate::{Error, Result, Session, add_tests, call, ensure, ensure_eq, ensure_refused, require};
+use crate::cl::{Arg, ImageShape, Program, Range};
+use crate::{Error, Result, Session, add_tests, call, compare, ensure, ensure_eq, ensure_refused, require};
 
 pub fn register(suite: &mut Suite) {
     add_tests!(
@@ -24,7 +24,13 @@ pub fn register(suite: &mut Suite) {
             unsigned_image,
             pipes,
             required_sub_group_size,
+            hints_on_aliasing,
+            intel_sub_groups,
+            further_group_operators,
+            clock,
+            queries,
             bad_modules,
+            unknown_extension,
         ]
     );
 }
@@ -43,6 +49,8 @@ pub fn assemble(s: &Session, text: &str) -> Result<Vec<u8>> {
 /// The parts of `spirv.spvasm` that a test fills in. A semicolon separates their lines.
 #[derive(Clone, Copy, Default)]
 struct Module<'a> {
+    /// Capabilities, and then extensions.
+    needs: &'a str,
     decorations: &'a str,
     definitions: &'a str,
     /// The type of a second parameter, `%extra`.
@@ -55,6 +63,7 @@ impl Module<'_> {
     fn assemble(self, s: &Session) -> Result<Vec<u8>> {
         let parameter = format!("%extra = OpFunctionParameter {}", self.extra);
         let parts = [
+            ("NEEDS", self.needs),
             ("DECORATIONS", self.decorations),
             ("DEFINITIONS", self.definitions),
             ("EXTRA_TYPE", self.extra),
@@ -272,6 +281,119 @@ fn required_sub_group_size(s: &Session) -> Result {
             ensure_refused!(built, CL_BUILD_PROGRAM_FAILURE);
         }
     }
+    Ok(())
+}
+
+/// Intel's SYCL compiler writes these on nearly every access.
+fn hints_on_aliasing(s: &Session) -> Result {
+    require(s.is_scoria(), "SPV_INTEL_memory_access_aliasing")?;
+    let module = Module {
+        needs: r#"OpCapability MemoryAccessAliasingINTEL; OpExtension "SPV_INTEL_memory_access_aliasing""#,
+        decorations: "%domain = OpAliasDomainDeclINTEL; %scope = OpAliasScopeDeclINTEL %domain;
+            %scopes = OpAliasScopeListDeclINTEL %scope",
+        body: "OpStore %second %a Aligned|AliasScopeINTELMask 4 %scopes;
+            %r = OpLoad %int %second Aligned|AliasScopeINTELMask|NoAliasINTELMask 4 %scopes %scopes",
+        ..Module::default()
+    };
+    ensure_eq!(evaluate(s, &module.build(s)?, [7, 1], None)?, 7);
+    Ok(())
+}
+
+/// Runs a body in one sub-group of 8, whose work-items each have `%own` from `values`, and stores their `%result`.
+fn in_sub_group(s: &Session, needs: &str, body: &str, values: &[i32]) -> Result<Vec<i32>> {
+    s.require("cl_intel_spirv_subgroups")?;
+    let module = Module {
+        needs: &format!(r#"OpCapability SubgroupBufferBlockIOINTEL; {needs}; OpExtension "SPV_INTEL_subgroups""#),
+        decorations: "OpExecutionMode %k SubgroupSize 8",
+        definitions: "%work_group = OpConstant %int 2; %sub_group = OpConstant %int 3",
+        extra: "%words",
+        body: &format!(
+            "%own = OpSubgroupBlockReadINTEL %int %extra; {body};
+            OpSubgroupBlockWriteINTEL %extra %result; %r = OpCopyObject %int %a"
+        ),
+        ..Module::default()
+    };
+    let (unused, words) = (s.zeros::<i32>(2)?, s.upload(values)?);
+    s.queue.run(&module.build(s)?.kernel("k")?, Range::groups(8, 8), &[&unused, &words])?;
+    s.read(&words)
+}
+
+fn intel_sub_groups(s: &Session) -> Result {
+    let run = |body| in_sub_group(s, "OpCapability SubgroupShuffleINTEL", body, &[10, 11, 12, 13, 14, 15, 16, 17]);
+    compare(&run("%result = OpSubgroupShuffleINTEL %int %own %four")?, &[14; 8])?;
+    compare(&run("%result = OpSubgroupShuffleXorINTEL %int %own %one")?, &[11, 10, 13, 12, 15, 14, 17, 16])?;
+    compare(&run("%result = OpSubgroupShuffleUpINTEL %int %zero %own %one")?, &[0, 10, 11, 12, 13, 14, 15, 16])?;
+    let down = "%both = OpCompositeConstruct %int2 %one %own; %next = OpCompositeConstruct %int2 %own %four;
+        %moved = OpSubgroupShuffleDownINTEL %int2 %both %next %one; %result = OpCompositeExtract %int %moved 1";
+    compare(&run(down)?, &[11, 12, 13, 14, 15, 16, 17, 4])
+}
+
+fn further_group_operators(s: &Session) -> Result {
+    s.require("cl_khr_work_group_uniform_arithmetic")?;
+    let needs = r#"OpCapability GroupUniformArithmeticKHR; OpExtension "SPV_KHR_uniform_group_instructions""#;
+    let run = |body: String| in_sub_group(s, needs, &body, &[3, 1, 2, 1, 1, 5, 1, 2]);
+    for scope in ["%work_group", "%sub_group"] {
+        compare(
+            &run(format!("%result = OpGroupIMulKHR %int {scope} ExclusiveScan %own"))?,
+            &[1, 3, 3, 6, 6, 6, 30, 30],
+        )?;
+        compare(&run(format!("%result = OpGroupBitwiseOrKHR %int {scope} Reduce %own"))?, &[7; 8])?;
+        let parity = format!(
+            "%is_one = OpIEqual %bool %own %one; %odd = OpGroupLogicalXorKHR %bool {scope} InclusiveScan %is_one;
+            %result = OpSelect %int %odd %one %zero"
+        );
+        compare(&run(parity)?, &[0, 1, 1, 0, 1, 1, 0, 0])?;
+    }
+    Ok(())
+}
+
+/// A later launch reads a later time.
+fn clock(s: &Session) -> Result {
+    s.require("__opencl_c_kernel_clock_scope_device")?;
+    let module = Module {
+        needs: r#"OpCapability ShaderClockKHR; OpExtension "SPV_KHR_shader_clock""#,
+        body: "%time = OpReadClockKHR %int2 %one; %r = OpCompositeExtract %int %time 0;
+            %high = OpCompositeExtract %int %time 1; OpStore %second %high",
+        ..Module::default()
+    };
+    let from_source = s.kernel("kernel void k(global ulong *time) { *time = clock_read_device(); }", "")?;
+    let (from_module, time, mut times) = (module.build(s)?.kernel("k")?, s.zeros::<u64>(1)?, vec![0]);
+    for kernel in [&from_module, &from_source, &from_module] {
+        s.queue.run(kernel, 1, &[&time])?;
+        times.extend(s.read::<u64>(&time)?);
+    }
+    ensure!(times.is_sorted_by(|earlier, later| earlier < later), "the times are {times:?}");
+    Ok(())
+}
+
+fn queries(s: &Session) -> Result {
+    const FLOAT64: u32 = 10;
+    const DEVICE_ENQUEUE: u32 = 19;
+    s.require("cl_khr_spirv_queries")?;
+    let names = |query| {
+        // SAFETY: the answer is pointers to strings that the platform keeps.
+        let name = |pointer: usize| unsafe { std::ffi::CStr::from_ptr(pointer as _) };
+        s.device.info::<Vec<usize>>(query).map(|pointers| Vec::from_iter(pointers.into_iter().map(name)))
+    };
+    ensure!(names(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS)?.contains(&c"OpenCL.std"));
+    ensure_eq!(names(CL_DEVICE_SPIRV_EXTENSIONS)?.contains(&c"SPV_KHR_shader_clock"), s.has("cl_khr_kernel_clock")?);
+    let capabilities: Vec<u32> = s.device.info(CL_DEVICE_SPIRV_CAPABILITIES)?;
+    ensure_eq!(capabilities.contains(&FLOAT64), s.has("cl_khr_fp64")?);
+    ensure_eq!(capabilities.contains(&DEVICE_ENQUEUE), s.has("__opencl_c_device_enqueue")?);
+    Ok(())
+}
+
+/// The log names it, whether or not the reader knows the instruction's number.
+fn unknown_extension(s: &Session) -> Result {
+    require(s.is_scoria(), "Scoria's messages")?;
+    let needs = r#"OpCapability BFloat16ConversionINTEL; OpExtension "SPV_INTEL_bfloat16_conversion""#;
+    for body in ["%r = OpConvertFToBF16INTEL %int %a", "%r = OpCopyObject %int %a; !0x0001FFF0"] {
+        let built = Module { needs, body, ..Module::default() }.build(s);
+        let is_named = |log: &str| log.contains("SPV_INTEL_bfloat16_conversion") && !log.contains("malformed");
+        ensure!(matches!(&built, Err(Error::Build { log, .. }) if is_named(log)), "{body}: {:?}", built.err());
+    }
+    let unused = Module { needs, body: "%r = OpCopyObject %int %b", ..Module::default() };
+    ensure_eq!(evaluate(s, &unused.build(s)?, [0, 5], None)?, 5);
     Ok(())
 }
 

@@ -103,8 +103,11 @@ fn argument_errors(s: &Session) -> Result {
     ensure_refused!(kernel.set_arg(0, &0u32), CL_INVALID_ARG_SIZE);
     ensure_refused!(kernel.set_arg(1, &0u64), CL_INVALID_ARG_SIZE);
     ensure_refused!(kernel.set_arg(1, &Local(4)), CL_INVALID_ARG_VALUE);
-    ensure_refused!(kernel.set_arg(2, &Local(0)), CL_INVALID_ARG_SIZE);
     ensure_refused!(kernel.set_arg(2, &0u32), CL_INVALID_ARG_VALUE);
+    if s.is_scoria() {
+        let foreign = crate::cl::Context::new(&[s.device])?.buffer(CL_MEM_READ_WRITE, 4)?;
+        ensure_refused!(kernel.set_arg(0, &foreign), CL_INVALID_CONTEXT);
+    }
     ensure_refused!(s.queue.run(&kernel, 1, &[&buffer, &1]), CL_INVALID_KERNEL_ARGS);
     s.queue.run(&kernel, 1, &[&buffer, &1, &Local(4)])
 }

@@ -23,6 +23,7 @@ mod source;
 mod sub_group_size;
 mod svm;
 mod transfer;
+mod usm;
 
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
@@ -44,6 +45,7 @@ pub fn register(suite: &mut Suite) {
         image::register,
         channel_orders::register,
         svm::register,
+        usm::register,
         host_memory::register,
         event::register,
         chains::register,

@@ -3,12 +3,15 @@
 use super::evaluate::{PREAMBLE, report};
 use super::types::{self, FLOAT, HALF, INT, Type, UINT};
 use crate::cl::Range;
-use crate::suite::Suite;
-use crate::{Result, Session};
+use crate::cl::sys::*;
+use crate::suite::{Suite, inner};
+use crate::{Result, Session, require};
 
 const GROUP_SIZE: usize = 77;
 /// The last group is smaller than the others.
 const ITEMS: usize = 2 * GROUP_SIZE + 19;
+
+const SPLIT: &str = "builtins/sub_group/split";
 
 /// What a work-item must get, given the values of its group or sub-group and its place there. Nothing if undefined.
 type Model = Box<dyn Fn(&[i128], usize) -> Option<i128>>;
@@ -26,7 +29,14 @@ pub fn register(suite: &mut Suite) {
     for of in [INT, Type { bits: 64, ..UINT }, HALF, FLOAT] {
         suite.add(format!("builtins/work_group/{of}"), move |s| work_groups(s, of));
     }
+    for of in [Type { bits: 8, ..INT }, Type { bits: 16, ..UINT }, INT, FLOAT] {
+        suite.add(format!("builtins/sub_group/intel/{of}"), move |s| intel(s, of));
+    }
+    for of in [INT, Type { bits: 64, ..UINT }, FLOAT] {
+        suite.add(format!("builtins/work_group/further/{of}"), move |s| further_operators(s, of));
+    }
     suite.add("builtins/sub_group/votes", votes);
+    suite.add(SPLIT, split);
 }
 
 fn case(expression: impl Into<String>, model: impl Fn(&[i128], usize) -> Option<i128> + 'static) -> (String, Model) {
@@ -54,6 +64,54 @@ fn work_groups(session: &Session, of: Type) -> Result {
         case("work_group_all(a != 8) != 0", |all, _| Some((!all.contains(&8)).into())),
     ]);
     check(session, of, "get_local_id(0)", &cases)
+}
+
+fn further_operators(session: &Session, of: Type) -> Result {
+    session.require("cl_khr_work_group_uniform_arithmetic")?;
+    let bitwise = if of.is_float() { &[][..] } else { &BITWISE };
+    let mut cases: Cases = bitwise.iter().flat_map(|&operation| folds("work_group", operation)).collect();
+    let eights = |values: &[i128]| values.iter().filter(|&&value| value == 8).count() as i128;
+    cases.extend([
+        case("work_group_scan_exclusive_mul(a == 8 ? 2 + 0 * a : 1 + 0 * a)", move |all, me| {
+            Some(1 << eights(&all[..me]))
+        }),
+        case("work_group_reduce_logical_xor((a == 8) * 4) != 0", move |all, _| Some(eights(all) % 2)),
+        case("work_group_scan_inclusive_logical_or(a == 8) != 0", move |all, me| Some(eights(&all[..=me]).min(1))),
+        case("work_group_scan_exclusive_logical_and((a != 8) * 2) != 0", move |all, me| {
+            Some((eights(&all[..me]) == 0).into())
+        }),
+    ]);
+    check(session, of, "get_local_id(0)", &cases)
+}
+
+/// A kernel that calls these and requires no size has sub-groups of 8 on Scoria.
+fn intel(session: &Session, of: Type) -> Result {
+    session.require("cl_intel_subgroups_char")?;
+    require(session.is_scoria(), "sub-groups of 8")?;
+    let arithmetic = if of.bits < 32 { &ARITHMETIC[..] } else { &[] };
+    let mut cases: Cases = arithmetic.iter().flat_map(|&operation| folds("intel_sub_group", operation)).collect();
+    // The row of values with the greater ones after it.
+    let row = |all: &[i128], index: usize| Some(all.get(index % 8)? + 20 * (index / 8) as i128);
+    cases.extend([
+        case("get_max_sub_group_size()", |_, _| Some(8)),
+        case(format!("intel_sub_group_shuffle(({of}4)(a), lane / 2).w"), |all, me| Some(all[me / 2])),
+        case("intel_sub_group_shuffle_xor(a, 5)", |all, me| all.get(me ^ 5).copied()),
+        case(format!("intel_sub_group_shuffle_down(a, ({of})(a + 20), 3)"), move |all, me| row(all, me + 3)),
+        case(format!("intel_sub_group_shuffle_up(a, ({of})(a + 20), 3)"), move |all, me| row(all, me + 5)),
+    ]);
+    check_with(session, of, "", "get_sub_group_local_id()", &cases)
+}
+
+/// Lavapipe's sub-groups are too small to be split, unless its vectors are made wider.
+fn split(session: &Session) -> Result {
+    if !inner::is_this_process() {
+        require(session.is_scoria() && !session.device.is_gpu(), "lavapipe")?;
+        return inner::run(session, SPLIT, &[("LP_NATIVE_VECTOR_WIDTH", "512".as_ref())]).map(drop);
+    }
+    require(session.device.info::<Vec<usize>>(CL_DEVICE_SUB_GROUP_SIZES_INTEL)? == [8, 16], "wider vectors")?;
+    intel(session, INT)?;
+    sub_groups(session, INT)?;
+    votes(session)
 }
 
 fn sub_groups(session: &Session, of: Type) -> Result {
@@ -114,14 +172,26 @@ fn votes(session: &Session) -> Result {
     check(session, UINT, "get_sub_group_local_id()", &cases)
 }
 
-/// The values are small integers, which every type adds exactly in any order. `lane` is 0 where a set of them starts.
+/// With sub-groups of the usual size, and of each smaller one that a kernel can require.
 fn check(session: &Session, of: Type, lane: &str, cases: &[(String, Model)]) -> Result {
+    let usual: usize = session.device.info(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?;
+    let offered: Vec<usize> =
+        if session.is_scoria() { session.device.info(CL_DEVICE_SUB_GROUP_SIZES_INTEL)? } else { Vec::new() };
+    for size in offered.into_iter().filter(|&size| size < usual) {
+        let attribute = format!("__attribute__((intel_reqd_sub_group_size({size})))");
+        check_with(session, of, &attribute, lane, cases).map_err(|error| error.during(attribute))?;
+    }
+    check_with(session, of, "", lane, cases)
+}
+
+/// The values are small integers, which every type adds exactly in any order. `lane` is 0 where a set of them starts.
+fn check_with(session: &Session, of: Type, attribute: &str, lane: &str, cases: &[(String, Model)]) -> Result {
     of.require(session)?;
     let store = |(index, (expression, _)): (usize, &(String, _))| {
         format!("out[{} + id] = ({of})({expression});\n", (index + 1) * ITEMS)
     };
     let source = format!(
-        "{PREAMBLE}kernel void k(global const long *in, global long *out) {{\n\
+        "{PREAMBLE}{attribute} kernel void k(global const long *in, global long *out) {{\n\
          uint id = get_global_id(0), lane = {lane}; {of} a = in[id]; out[id] = lane;\n{}}}",
         cases.iter().enumerate().map(store).collect::<String>()
     );

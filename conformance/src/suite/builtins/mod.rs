@@ -2,6 +2,7 @@
 
 pub mod accuracy;
 mod atomics;
+mod blocks;
 mod conversions;
 mod evaluate;
 mod groups;
@@ -17,6 +18,7 @@ use super::Suite;
 pub fn register(suite: &mut Suite) {
     accuracy::register(suite);
     atomics::register(suite);
+    blocks::register(suite);
     conversions::register(suite);
     groups::register(suite);
     integers::register(suite);

@@ -54,7 +54,8 @@ struct Script {
     text: &'static str,
 }
 
-const SCRIPTS: [Script; 4] = [
+const SCRIPTS: [Script; 5] = [
+    Script { name: "dpnp", installed: "find_spec('dpnp')", text: include_str!("../../../../apps/sycl.py") },
     Script { name: "pyopencl", installed: "find_spec('pyopencl')", text: include_str!("../../../../apps/arrays.py") },
     Script { name: "clfft", installed: "find_spec('gpyfft')", text: include_str!("../../../../apps/transforms.py") },
     Script { name: "opencv", installed: "find_spec('cv2')", text: include_str!("../../../../apps/vision.py") },
