@@ -38,4 +38,6 @@ def check_reductions() -> None:
 def check_sort() -> None:
     x, values = dpnp.asarray(floats, sycl_queue=queue), dpnp.asarray(integers, sycl_queue=queue)
     assert_array_equal(dpnp.sort(x).asnumpy(), np.sort(floats))
-    assert_array_equal(dpnp.argsort(values, kind="radixsort").asnumpy(), np.argsort(integers, kind="stable"))
+    # dpnp's radix sort works out an empty group for smaller sub-groups, and then crashes.
+    kind = "radixsort" if max(device.sub_group_sizes) >= 16 else "mergesort"
+    assert_array_equal(dpnp.argsort(values, kind=kind).asnumpy(), np.argsort(integers, kind="stable"))
