@@ -61,6 +61,7 @@ impl Session {
             "scoria" => self.is_scoria(),
             "fp32_denormals" => self.keeps_fp32_denormals()?,
             "warps" => self.group_multiple()? >= 32,
+            "full_local_memory" => self.device.info::<u64>(CL_DEVICE_LOCAL_MEM_SIZE)? >= 32 << 10,
             "lock_step" => self.group_multiple()? >= 8,
             _ if let Some(size) = need.strip_prefix("sub_groups_of_") => {
                 let are_lone =

@@ -23,11 +23,20 @@ pub struct Driver {
     pub refusal: Option<&'static str>,
     /// `CL_DEVICE_VENDOR`, where the driver gives its own id as the vendor's.
     pub vendor: Option<&'static str>,
-    /// The compute units of the devices that have each word in their names.
-    models: &'static [(&'static [&'static str], u32)],
+    models: &'static [Model],
     pub quirks: Quirks,
     pub limits: ShaderLimits,
     pub tuning: Tuning,
+}
+
+/// What is known of some of a driver's devices.
+#[derive(Clone, Copy, Debug)]
+pub struct Model {
+    /// A device has one of these words in its name.
+    names: &'static [&'static str],
+    pub compute_units: u32,
+    /// The driver's limits hold only for groups up to this size.
+    pub largest_group: u32,
 }
 
 /// The devices that a row is for.
@@ -81,10 +90,8 @@ impl Driver {
         Self { tuning: Tuning { compiler, poll_time, private_bytes_per_dispatch, ..table::GPU_TUNING }, ..self }
     }
 
-    /// The compute units of a device, if its name tells.
-    pub fn compute_units_of(&self, device_name: &str) -> Option<u32> {
-        let is_named = |model: &&str| device_name.split_whitespace().any(|word| word == *model);
-        self.models.iter().find(|(models, _)| models.iter().any(is_named)).map(|&(_, units)| units)
+    pub fn model(&self, device_name: &str) -> Option<&'static Model> {
+        self.models.iter().find(|model| device_name.split_whitespace().any(|word| model.names.contains(&word)))
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -132,7 +139,7 @@ mod tests {
     fn knows_compute_units_by_name() {
         let turnip = Driver::named("turnip").unwrap();
         let names = ["Turnip Adreno (TM) 630", "Adreno X1-85", "Turnip Adreno (TM) 6300"];
-        assert_eq!(names.map(|name| turnip.compute_units_of(name)), [Some(2), Some(6), None]);
+        assert_eq!(names.map(|name| Some(turnip.model(name)?.compute_units)), [Some(2), Some(6), None]);
     }
 
     #[test]

@@ -13,7 +13,7 @@
 
 use std::time::Duration;
 
-use crate::{CompilerTuning, Driver, Quirks, Serves, ShaderLimits, Tuning, Vendor};
+use crate::{CompilerTuning, Driver, Model, Quirks, Serves, ShaderLimits, Tuning, Vendor};
 
 macro_rules! quirks {
     ($($name:ident),* $(,)?) => { Quirks::empty()$(.union(Quirks::$name))* };
@@ -135,11 +135,14 @@ const TURNIP: Driver = Driver {
     name: "turnip",
     serves: Serves::Driver { id: MESA_TURNIP, since: 0 },
     models: &[
-        (&["605", "608", "610", "612", "615", "616", "618", "619", "620", "702", "7c"], 1),
-        (&["630", "640", "643"], 2),
-        (&["650", "660", "735", "X1-45"], 3),
-        (&["680", "725", "730"], 4),
-        (&["740", "750", "830", "X1-85"], 6),
+        // These have half the room for nesting, at the largest size that they report.
+        Model { names: &["702", "704"], compute_units: 1, largest_group: 256 },
+        Model { names: &["605", "608", "610", "612"], compute_units: 1, largest_group: 512 },
+        Model { names: &["615", "616", "618", "619", "620", "7c"], compute_units: 1, largest_group: 1024 },
+        Model { names: &["630", "640", "643"], compute_units: 2, largest_group: 1024 },
+        Model { names: &["650", "660", "735", "X1-45"], compute_units: 3, largest_group: 1024 },
+        Model { names: &["680", "725", "730"], compute_units: 4, largest_group: 1024 },
+        Model { names: &["740", "750", "830", "X1-85"], compute_units: 6, largest_group: 1024 },
     ],
     quirks: quirks![SHARED_ADDRESSES],
     // It ends the process when a kernel with a barrier nests over 32 deep and has a large group. It adds a level for each

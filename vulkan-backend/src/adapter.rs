@@ -80,7 +80,10 @@ impl Adapter {
         }
         let features = Features::of(&physical, quirks, family);
         let pci = physical.properties_of::<vk::PhysicalDevicePCIBusInfoPropertiesEXT>(ext::pci_bus_info::NAME);
-        let compute_units = compute_units(&physical, kind).or_else(|| driver.compute_units_of(&name));
+        let model = driver.model(&name);
+        let compute_units = compute_units(&physical, kind).or(model.map(|model| model.compute_units));
+        let mut limits = Limits::of(&physical, &features, driver, quirks, &memory_types);
+        limits.group_invocations = limits.group_invocations.min(model.map_or(u32::MAX, |model| model.largest_group));
         Ok(Self {
             name,
             kind,
@@ -98,7 +101,7 @@ impl Adapter {
             compute_units: compute_units.unwrap_or(driver.tuning.assumed_compute_units),
             unified_memory: memory_types.is_unified,
             features,
-            limits: Limits::of(&physical, &features, driver, quirks, &memory_types),
+            limits,
             copy_family: copy_family(&physical),
             physical,
             family,

@@ -1,4 +1,5 @@
 // 32 KiB of local memory, the least that a device may have, used to the last byte.
+//! needs full_local_memory
 //! global 64
 //! local 64
 //! buffer uint out[64]

@@ -24,6 +24,7 @@ pub fn register(suite: &mut Suite) {
             migrated_to_the_host_and_back,
             migrated_while_mapped,
             on_several_devices,
+            read_only_pages,
         ]
     );
 }
@@ -199,4 +200,19 @@ fn on_several_devices(s: &Session) -> Result {
     queues[0].migrate(&[&buffer], CL_MIGRATE_MEM_OBJECT_HOST)?;
     queues[0].finish()?;
     compare(&host, &[[36; HALF], [67; HALF]].concat())
+}
+
+/// Some drivers lose the device if they are asked to use such memory in place.
+fn read_only_pages(s: &Session) -> Result {
+    #[repr(align(4096))]
+    struct Table([u32; WORDS]);
+    static TABLE: Table = Table([7; WORDS]);
+    let (flags, start) = (CL_MEM_USE_HOST_PTR | CL_MEM_READ_ONLY, TABLE.0.as_ptr().cast_mut().cast());
+    // SAFETY: the table lasts, and nothing writes it.
+    let table = unsafe { s.context.buffer_over(flags, 4 * WORDS, start) }?;
+    let source =
+        "kernel void k(global const uint *a, global uint *b) { b[get_global_id(0)] = a[get_global_id(0)] + 1; }";
+    let sums = s.zeros::<u32>(WORDS)?;
+    s.queue.run(&s.kernel(source, "")?, WORDS, &[&table, &sums])?;
+    compare(&s.read::<u32>(&sums)?, &[8; WORDS])
 }
