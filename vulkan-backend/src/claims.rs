@@ -19,6 +19,8 @@ struct Claim {
 
 static CLAIMS: RwLock<rank::Claims, BTreeMap<u64, Claim>> = RwLock::new(BTreeMap::new());
 
+/// Until there has been a claim, transfers need not look.
+static HAS_HAD_ANY: AtomicBool = AtomicBool::new(false);
 static HAS_HAD_COMMON: AtomicBool = AtomicBool::new(false);
 
 /// Whether a kernel's pointers may lead to pinned memory, in any pool.
@@ -28,6 +30,7 @@ pub(crate) fn has_had_common() -> bool {
 
 pub(crate) fn add(pool: &Pool, placement: Placement, block: &Arc<Block>) {
     let is_common = placement == Placement::Common;
+    HAS_HAD_ANY.store(true, Ordering::Release);
     HAS_HAD_COMMON.fetch_or(is_common, Ordering::Release);
     let pool = is_common.then_some(std::ptr::from_ref(pool) as usize);
     let (addresses, mut claims) = (block.region.access(false).range, CLAIMS.write());
@@ -36,6 +39,9 @@ pub(crate) fn add(pool: &Pool, placement: Placement, block: &Arc<Block>) {
 }
 
 pub(crate) fn covers(pool: &Pool, address: u64) -> bool {
+    if !HAS_HAD_ANY.load(Ordering::Acquire) {
+        return false;
+    }
     CLAIMS.read().range(..=address).next_back().is_some_and(|(_, claim)| {
         let concerns_pool = claim.pool.is_none_or(|owner| owner == std::ptr::from_ref(pool) as usize);
         address < claim.end && concerns_pool && claim.block.strong_count() > 0

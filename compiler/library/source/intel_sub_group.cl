@@ -31,9 +31,9 @@ ALL_TYPES(SHUFFLES)
 #define ALIAS(T, name) \
     OVERLOAD T intel_sub_group_##name(T value) { return sub_group_##name(value); }
 #define FOLDS(T, op) ALIAS(T, reduce_##op) ALIAS(T, scan_inclusive_##op) ALIAS(T, scan_exclusive_##op)
-#define NARROW(T) \
-    FOLDS(T, add) FOLDS(T, min) FOLDS(T, max) \
-    OVERLOAD T intel_sub_group_broadcast(T value, uint index) { return sub_group_broadcast(value, index); }
+#define BROADCAST(n, T) \
+    OVERLOAD T##n intel_sub_group_broadcast(T##n value, uint index) { return sub_group_broadcast(value, index); }
+#define NARROW(T) FOLDS(T, add) FOLDS(T, min) FOLDS(T, max) WIDTHS(BROADCAST, T)
 NARROW(char)
 NARROW(uchar)
 NARROW(short)

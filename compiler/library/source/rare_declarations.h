@@ -18,12 +18,14 @@
     T __SCORIA_RARE group##_scan_inclusive##op(T);                                                                     \
     T __SCORIA_RARE group##_scan_exclusive##op(T);
 
+#define __SCORIA_BROADCAST(T) T __SCORIA_RARE intel_sub_group_broadcast(T, uint);
 #define __SCORIA_NARROW(T)                                                                                             \
     __SCORIA_WIDE_SHUFFLES(T)                                                                                          \
     __SCORIA_FOLDS(T, intel_sub_group, _add)                                                                           \
     __SCORIA_FOLDS(T, intel_sub_group, _min)                                                                           \
     __SCORIA_FOLDS(T, intel_sub_group, _max)                                                                           \
-    T __SCORIA_RARE intel_sub_group_broadcast(T, uint);
+    __SCORIA_BROADCAST(T) __SCORIA_BROADCAST(T##2) __SCORIA_BROADCAST(T##3) __SCORIA_BROADCAST(T##4)                   \
+    __SCORIA_BROADCAST(T##8) __SCORIA_BROADCAST(T##16)
 __SCORIA_NARROW(char)
 __SCORIA_NARROW(uchar)
 __SCORIA_NARROW(short)
@@ -58,7 +60,7 @@ __SCORIA_WIDE_SHUFFLES(float)
     __SCORIA_BLOCK(name, T, ) __SCORIA_BLOCK(name, T, 2) __SCORIA_BLOCK(name, T, 4) __SCORIA_BLOCK(name, T, 8)
 __SCORIA_BLOCKS(, uint)
 __SCORIA_BLOCKS(_ui, uint)
-__SCORIA_BLOCKS(_ul, ulong)
+__SCORIA_BLOCKS(_ul, ulong) __SCORIA_BLOCK(_ul, ulong, 16)
 __SCORIA_BLOCKS(_us, ushort) __SCORIA_BLOCK(_us, ushort, 16)
 __SCORIA_BLOCKS(_uc, uchar) __SCORIA_BLOCK(_uc, uchar, 16)
 

@@ -58,9 +58,13 @@ fn callers(standard: &str) -> Vec<String> {
         format!("void caller{index}({}) {{ {name}({}); }}\n", parameters.join(", "), arguments.join(", "))
     };
     // The header has generic atomics even where there are no generic pointers. They then read as private.
-    let is_mistake = |parameters: &str| parameters.starts_with("volatile __private atomic_");
+    // It also has block writes to images that are read-only.
+    let is_mistake = |name: &str, parameters: &str| {
+        parameters.starts_with("volatile __private atomic_")
+            || name.contains("block_write") && parameters.contains("__read_only")
+    };
     prototypes
-        .filter(|&(name, parameters)| name != "printf" && !is_mistake(parameters))
+        .filter(|&(name, parameters)| name != "printf" && !is_mistake(name, parameters))
         .enumerate()
         .map(caller)
         .collect()
