@@ -181,6 +181,7 @@ const V3DV: Driver = Driver {
 /// Lavapipe also uses two freedoms that Vulkan gives any driver, so the code for all guards against them. It cancels a
 /// conversion to float and back that lacks `NoContraction`, and rounds the product of an `Fma` whose factors it knows.
 const LAVAPIPE_FAULTS: Quirks = quirks![
+    WIDENS_SUB_GROUP_BARRIERS,
     MISUSES_KNOWN_ZERO,
     ROUNDS_FP64_WRONGLY,
     FILTERS_IMPRECISELY,
