@@ -189,7 +189,9 @@ const LAVAPIPE_FAULTS: Quirks = quirks![
     CACHES_NO_PIPELINES,
     IDLES_FOR_TIMESTAMPS,
 ];
-const LAVAPIPE: Quirks = LAVAPIPE_FAULTS.union(quirks![
+/// Of the code that LLVM makes for this processor.
+const PROCESSOR_FAULTS: Quirks = if cfg!(target_arch = "aarch64") { quirks![ROUNDS_LONGS_TWICE] } else { quirks![] };
+const LAVAPIPE: Quirks = LAVAPIPE_FAULTS.union(PROCESSOR_FAULTS).union(quirks![
     HIDES_FAILED_ALLOCATIONS,
     KEEPS_FP32_DENORMALS,
     SHARED_ADDRESSES,
@@ -228,7 +230,7 @@ const OLD_LAVAPIPE: Driver = Driver {
 const OTHER_CPU: Driver = Driver {
     name: "other-cpu",
     serves: Serves::AnyCpu,
-    quirks: LAVAPIPE_FAULTS.union(quirks![DROPS_ADDED_ZERO, SPECULATES_UNIFORM_LOADS]),
+    quirks: LAVAPIPE_FAULTS.union(quirks![DROPS_ADDED_ZERO, SPECULATES_UNIFORM_LOADS, ROUNDS_LONGS_TWICE]),
     // Lavapipe crashes or goes wrong past 80 nested constructs, and adds one for each return.
     limits: ShaderLimits { nesting: 64, nesting_with_barrier: 64, returns: 8, ..OTHER_GPU.limits },
     tuning: CPU_TUNING,
