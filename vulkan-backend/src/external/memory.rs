@@ -5,14 +5,15 @@
 //! never maps imported memory.
 
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::sync::{LazyLock, OnceLock};
 
 use ash::vk::{self, ExternalMemoryFeatureFlags as Can, MemoryPropertyFlags as Memory};
 use ash::{ext, khr};
 
-use super::{NO_DESCRIPTORS, lend};
+use super::{FileKind, NO_DESCRIPTORS, kind_of, lend};
 use crate::block::{BUFFER_USAGE, Block};
 use crate::physical::MAPPABLE;
-use crate::{Adapter, Allocation, Device, Error, Image, ImageDescription, Result};
+use crate::{Adapter, Allocation, Device, Error, Image, ImageDescription, Result, adapters};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MemoryHandle {
@@ -150,10 +151,13 @@ impl Needs {
 
     fn import(
         &self,
-        device: &Device,
+        device: &'static Device,
         handle: MemoryHandle,
         descriptor: BorrowedFd,
     ) -> Result<vk::DeviceMemory, Refusal> {
+        if handle == MemoryHandle::Opaque && !may_be_opaque(device, descriptor) {
+            return Err(Refusal::Descriptor);
+        }
         if known_size(descriptor).is_some_and(|size| size < self.memory.size) {
             return Err(Refusal::TooSmall);
         }
@@ -185,6 +189,22 @@ impl Needs {
 
 fn calls(device: &Device) -> khr::external_memory_fd::Device {
     khr::external_memory_fd::Device::new(device.adapter.physical.instance, &device.raw)
+}
+
+/// Whether a descriptor is of the kind that the driver itself exports. Vulkan does not allow it to be given others, and
+/// NVIDIA's has refused a good one after that.
+fn may_be_opaque(device: &'static Device, descriptor: BorrowedFd) -> bool {
+    static KINDS: LazyLock<Vec<(&Adapter, OnceLock<FileKind>)>> =
+        LazyLock::new(|| adapters().into_iter().flatten().flatten().map(|it| (it, OnceLock::new())).collect());
+    let Some((_, known)) = KINDS.iter().find(|entry| std::ptr::eq(entry.0, device.adapter)) else { return true };
+    if known.get().is_none()
+        && device.adapter.exports_memory()
+        && let Ok(sample) = Allocation::exported(device, 1 << 12)
+        && let Some(kind) = kind_of(sample.descriptor.as_raw_fd())
+    {
+        known.get_or_init(|| kind);
+    }
+    known.get().is_none_or(|&kind| kind_of(descriptor.as_raw_fd()) == Some(kind))
 }
 
 /// A dma-buf tells its size in this way, and so do most opaque descriptors. Not all drivers check it.

@@ -33,9 +33,19 @@ pub fn lend<T, E: From<Error>>(descriptor: BorrowedFd, take: impl FnOnce(RawFd) 
     })
 }
 
+/// A file's type and, if it is a device, the number of its driver in the kernel.
+type FileKind = (libc::mode_t, libc::c_uint);
+
+fn kind_of(descriptor: RawFd) -> Option<FileKind> {
+    status_of(descriptor).map(|status| (status.st_mode & libc::S_IFMT, libc::major(status.st_rdev)))
+}
+
 fn file_of(descriptor: RawFd) -> Option<(libc::dev_t, libc::ino_t)> {
+    status_of(descriptor).map(|status| (status.st_dev, status.st_ino))
+}
+
+fn status_of(descriptor: RawFd) -> Option<libc::stat> {
     let mut status = MaybeUninit::uninit();
     // SAFETY: the call takes any number, and fills the status if it succeeds.
-    let status = unsafe { (libc::fstat(descriptor, status.as_mut_ptr()) == 0).then(|| status.assume_init()) }?;
-    Some((status.st_dev, status.st_ino))
+    unsafe { (libc::fstat(descriptor, status.as_mut_ptr()) == 0).then(|| status.assume_init()) }
 }
