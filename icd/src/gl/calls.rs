@@ -55,6 +55,7 @@ pub const RENDERBUFFER_INTERNAL_FORMAT: u32 = 0x8D44;
 pub const RENDERBUFFER_SAMPLES: u32 = 0x8CAB;
 pub const READ_FRAMEBUFFER: u32 = 0x8CA8;
 pub const DRAW_FRAMEBUFFER: u32 = 0x8CA9;
+pub const FRAMEBUFFER_COMPLETE: u32 = 0x8CD5;
 pub const COLOR_ATTACHMENT0: u32 = 0x8CE0;
 pub const COLOR_BUFFER_BIT: u32 = 0x4000;
 pub const NEAREST: u32 = 0x2600;
@@ -74,6 +75,7 @@ functions! {
         BindTexture(u32, u32);
         BlitFramebuffer(i32, i32, i32, i32, i32, i32, i32, i32, u32, u32);
         BufferData(u32, isize, *const c_void, u32);
+        CheckFramebufferStatus(u32) -> u32;
         ClientWaitSync(usize, u32, u64) -> u32;
         CopyBufferSubData(u32, u32, isize, isize, isize);
         DeleteBuffers(i32, *const u32);

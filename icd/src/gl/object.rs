@@ -149,31 +149,44 @@ impl Object {
         }
     }
 
+    /// A texture is read through a framebuffer if it can be. NVIDIA's driver has lost what this context wrote to one
+    /// that the application only later gave its first framebuffer.
     fn read_pixels(&self, gl: &Gl, pixels: Pixels, offset: usize) {
         let Format { channels, element, .. } = pixels.format;
+        let is_line = [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE1D_ARRAY].contains(&pixels.kind);
         // SAFETY: a buffer is bound, so offsets are no addresses.
-        unsafe {
-            match (self.name, gl.desktop) {
-                (Name::Texture { name, target, level }, Some(desktop)) => {
-                    let read = || (desktop.GetTexImage)(target, level, channels, element, offset);
-                    bound(gl.BindTexture, bound_target(target), name, read);
-                }
-                (Name::Texture { name, target, level }, None) => with_framebuffer(gl, READ_FRAMEBUFFER, || {
-                    for slice in 0..pixels.size[2] {
-                        if pixels.kind == cl::CL_MEM_OBJECT_IMAGE2D {
-                            (gl.FramebufferTexture2D)(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, target, name, level);
-                        } else {
-                            (gl.FramebufferTextureLayer)(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, name, level, slice);
-                        }
-                        pixels.read(gl, offset + slice as usize * pixels.slice_bytes() as usize);
-                    }
-                }),
-                (Name::Renderbuffer(name), _) => with_framebuffer(gl, READ_FRAMEBUFFER, || {
-                    (gl.FramebufferRenderbuffer)(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, name);
-                    pixels.read(gl, offset);
-                }),
-                (Name::Buffer(_), _) => {}
+        with_framebuffer(gl, READ_FRAMEBUFFER, || unsafe {
+            if let (Name::Texture { name, target, level }, Some(desktop)) = (self.name, gl.desktop)
+                && (is_line || !self.attach(gl, 0))
+            {
+                let read = || (desktop.GetTexImage)(target, level, channels, element, offset);
+                return bound(gl.BindTexture, bound_target(target), name, read);
             }
+            for slice in 0..pixels.size[2] {
+                // A read from an incomplete framebuffer fails by itself.
+                self.attach(gl, slice);
+                pixels.read(gl, offset + slice as usize * pixels.slice_bytes() as usize);
+            }
+        });
+    }
+
+    /// Attaches a slice to the framebuffer for reading. Returns whether that is then complete.
+    fn attach(&self, gl: &Gl, slice: i32) -> bool {
+        // SAFETY: see `Gl`.
+        unsafe {
+            match self.name {
+                Name::Texture { name, target: TEXTURE_3D | TEXTURE_2D_ARRAY, level } => {
+                    (gl.FramebufferTextureLayer)(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, name, level, slice);
+                }
+                Name::Texture { name, target, level } => {
+                    (gl.FramebufferTexture2D)(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, target, name, level);
+                }
+                Name::Renderbuffer(name) => {
+                    (gl.FramebufferRenderbuffer)(READ_FRAMEBUFFER, COLOR_ATTACHMENT0, RENDERBUFFER, name);
+                }
+                Name::Buffer(_) => {}
+            }
+            (gl.CheckFramebufferStatus)(READ_FRAMEBUFFER) == FRAMEBUFFER_COMPLETE
         }
     }
 
