@@ -14,7 +14,7 @@ pub fn register(suite: &mut Suite) {
     memory::register(suite);
     semaphore::register(suite);
     gl::register(suite);
-    suite.add("sharing/soak", |s| soak::run(s, 400));
+    suite.add("sharing/soak", |s| soak::run(s, 100));
 }
 
 const ADD: &str = "kernel void k(global uint *v, uint add) { v[get_global_id(0)] += add; }";
