@@ -34,7 +34,8 @@ const TELLING_WORDS: &[&str] = &[
 ];
 
 /// Names in the APIs, which any device may have.
-const OTHER_NAMES: [&str; 4] = ["cl_intel_", "-cl-intel-", "intel_reqd_", "_intel"];
+const OTHER_NAMES: [&str; 7] =
+    ["cl_intel_", "-cl-intel-", "intel_reqd_", "intel_sub_group", "intel_shuffle", "intel_blocks", "_intel"];
 
 /// The files that may use some of those words.
 const ALLOWED: &[(&str, &[&str])] = &[
