@@ -112,7 +112,7 @@ settings-table:
 	cargo run --quiet --release --bin scoria -- settings --markdown | $(SCRIPTS)/replace-table docs/settings.md Variable
 
 results-table:
-	cargo run --quiet --release --bin scoria-conformance -- report conformance/results/* | \
+	cargo run --quiet --release --bin scoria-conformance -- report conformance/results/*.txt | \
 		$(SCRIPTS)/replace-table docs/conformance.md Suite
 
 clean:

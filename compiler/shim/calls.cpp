@@ -46,7 +46,8 @@ void move_body(CallBase &call, Function &callee) {
 // Replaces a call with its function's body, and says whether that could be done. The last call may take the body away.
 extern "C" bool scoria_inline_call(CallBase *call) {
   Function *callee = call->getCalledFunction();
-  if (callee && callee != call->getFunction() && can_move(*callee)) {
+  // LLVM's inliner gives the call's line to code that has none.
+  if (callee && callee != call->getFunction() && !call->getDebugLoc() && can_move(*callee)) {
     move_body(*call, *callee);
     return true;
   }

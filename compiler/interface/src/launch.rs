@@ -44,6 +44,8 @@ pub struct Code {
     pub required_sub_group_size: Option<u32>,
     /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups or their ids.
     pub sees_groups: bool,
+    /// Such accesses are how work-items exchange values and wait for each other with no barrier.
+    pub uses_volatile: bool,
     /// Either of these lets a variant's results differ from the general code's.
     pub uses_atomics: bool,
     pub uses_fast_maths: bool,

@@ -387,13 +387,13 @@ fn queries(s: &Session) -> Result {
 fn unknown_extension(s: &Session) -> Result {
     require(s.is_scoria(), "Scoria's messages")?;
     let needs = r#"OpCapability BFloat16ConversionINTEL; OpExtension "SPV_INTEL_bfloat16_conversion""#;
+    let unused = Module { needs, body: "%r = OpCopyObject %int %b", ..Module::default() };
+    ensure_eq!(evaluate(s, &unused.build(s)?, [0, 5], None)?, 5);
     for body in ["%r = OpConvertFToBF16INTEL %int %a", "%r = OpCopyObject %int %a; !0x0001FFF0"] {
         let built = Module { needs, body, ..Module::default() }.build(s);
         let is_named = |log: &str| log.contains("SPV_INTEL_bfloat16_conversion") && !log.contains("malformed");
         ensure!(matches!(&built, Err(Error::Build { log, .. }) if is_named(log)), "{body}: {:?}", built.err());
     }
-    let unused = Module { needs, body: "%r = OpCopyObject %int %b", ..Module::default() };
-    ensure_eq!(evaluate(s, &unused.build(s)?, [0, 5], None)?, 5);
     Ok(())
 }
 

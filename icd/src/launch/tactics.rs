@@ -30,7 +30,8 @@ pub const COUNT: u8 = TACTICS.len() as u8;
 pub fn apply(tactic: u8, facts: &Facts, launch: &Launch) -> Option<Facts> {
     let general = &launch.general().shader;
     let (code, facts) = (&general.code, facts.clone());
-    if code.spirv.len() > MOST_WORDS {
+    // Work-items that count on keeping in step may do so only in the usual shape of their loops.
+    if code.spirv.len() > MOST_WORDS || code.uses_volatile {
         return None;
     }
     match *TACTICS.get(usize::from(tactic))? {
