@@ -31,7 +31,7 @@ pub fn run(program: &mut Program) -> Result<()> {
             }
             let Some(address) = instruction.address() else { continue };
             entry.kernel.code.uses_atomics |= instruction.is_atomic();
-            entry.kernel.code.uses_volatile |= instruction.address().is_some() && instruction.is_volatile();
+            entry.kernel.code.uses_volatile |= instruction.is_volatile();
             if matches!(address.ty().space(), Some(Space::Local | Space::Private)) {
                 continue;
             }
