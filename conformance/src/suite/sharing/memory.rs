@@ -92,6 +92,7 @@ fn imports_of_the_same_bytes(s: &Session) -> Result {
 }
 
 fn tiled_images(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
     let (vulkan, kernel, mut rng, [width, height]) = (Vulkan::open(s)?, s.kernel(INVERT, "")?, s.rng(), [301, 77]);
     let (mut source, mut target) = (vulkan.image(width, height)?, vulkan.image(width, height)?);
     let description = ImageShape::plane(width, height).description();
@@ -125,6 +126,7 @@ fn dma_buf_buffer(s: &Session) -> Result {
 
 /// The bytes between rows stay as they are.
 fn dma_buf_image_with_a_pitch(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
     let (mut rng, [width, pitch, height]) = (s.rng(), [50, 64, 20]);
     let [source, target] = [(); 2].map(|()| random::bits::<u32>(&mut rng, pitch * height));
     let (source_pages, target_pages) = (DmaBuf::new(s, &source)?, DmaBuf::new(s, &target)?);

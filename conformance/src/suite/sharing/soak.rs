@@ -14,6 +14,7 @@ const OPAQUE: u32 = CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR;
 /// Each round imports a buffer, an image and semaphores, and shares a texture of OpenGL if there is any.
 pub fn run(s: &Session, rounds: usize) -> Result {
     s.require("cl_khr_external_semaphore_sync_fd")?;
+    s.require("__opencl_c_images")?;
     let (vulkan, kernel, rounds) = (Vulkan::open(s)?, s.kernel(ADD, "")?, rounds.div_ceil(PHASES));
     let (mut words, pixels) = (vulkan.buffer(16)?, vulkan.image(4, 4)?);
     vulkan.run(&words, Action::Fill(0))?;
