@@ -50,6 +50,15 @@ bool has_long_operation(const Loop &loop) {
   return false;
 }
 
+bool has_barrier(const Loop &loop) {
+  for (const BasicBlock *block : loop.blocks())
+    for (const Instruction &instruction : *block)
+      if (auto *call = dyn_cast<CallInst>(&instruction))
+        if (call->getCalledOperand()->getName().starts_with("scoria.control_barrier"))
+          return true;
+  return false;
+}
+
 class Gpu final : public TargetTransformInfoImplCRTPBase<Gpu> {
 public:
   explicit Gpu(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
@@ -83,7 +92,9 @@ public:
     unsigned scale = function.getParent()->getNamedMetadata("scoria.unrolls_much") ? 4 : 1;
     bool frees_array = !has_mark(*loop, "scoria.frees_no_array") && indexes_private_array(*loop);
     preferences.OptSizeThreshold = 300;
-    bool stays_whole = function.getParent()->getNamedMetadata("scoria.unrolls_innermost") && !loop->isInnermost();
+    // No work moves from one turn to another past a loop or a barrier.
+    bool stays_whole = function.getParent()->getNamedMetadata("scoria.unrolls_innermost") &&
+                       (!loop->isInnermost() || has_barrier(*loop));
     preferences.Threshold = frees_array ? 4000 : stays_whole ? 0 : 300 * scale;
     // Turns that each hold a loop cannot overlap.
     preferences.Partial = preferences.Runtime =

@@ -44,6 +44,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     prepare::lower_work_items,
     prepare::fold_divisors,
     prepare::fold_arguments,
+    prepare::fold_formats,
     prepare::keep_multiply_adds,
     prepare::infer_spaces,
     prepare::release_loads,

@@ -24,8 +24,8 @@ declare::settings! {
     /// separated by commas, or `all`. Unset, it offers every GPU, and CPU devices only where there is no GPU.
     "SCORIA_DEVICES" => devices: Option<String> = "",
     /// Whether kernels are recompiled with facts about their launches: never, once they earn it, or before every
-    /// launch that allows it. `verify` compares such variants with the general code, and reports on standard error.
-    /// Chains of launches are fused on the same terms.
+    /// launch that allows it. Chains of launches are fused on the same terms. `plain` is `force` with no coarsening,
+    /// tactics or fusion. `verify` compares forced variants with the general code, and reports on standard error.
     "SCORIA_VARIANTS" => variants: Mode = "auto",
     /// Report at most this many MiB of memory for each device, for programs that take all they are told of. The least is 128.
     "SCORIA_MEMORY_MIB" => memory_mib: Option<u32> = "",

@@ -28,18 +28,20 @@ pub enum Mode {
     Off,
     #[default]
     Auto,
+    Plain,
     Force,
     Verify,
 }
 
 impl Value for Mode {
-    const VALUES: &'static str = "off, auto, force or verify";
+    const VALUES: &'static str = "off, auto, force, plain or verify";
 
     fn parse(text: &OsStr) -> Option<Self> {
         match text.to_ascii_lowercase().to_str()? {
             "off" | "0" => Some(Self::Off),
             "auto" => Some(Self::Auto),
             "force" => Some(Self::Force),
+            "plain" => Some(Self::Plain),
             "verify" => Some(Self::Verify),
             _ => None,
         }

@@ -40,7 +40,7 @@ pub struct Code {
     pub overflow: Overflow,
     /// The pipeline must be pinned to [`crate::Capabilities::sub_group_size`], or to the required size.
     pub uses_sub_groups: bool,
-    /// From `intel_reqd_sub_group_size`.
+    /// From `intel_reqd_sub_group_size`, or from [`Facts::sub_group_size`].
     pub required_sub_group_size: Option<u32>,
     /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups or their ids.
     pub sees_groups: bool,
@@ -208,10 +208,12 @@ pub struct Facts {
     pub most_lanes: u32,
     /// Whether the arguments' values become constants everywhere, and not only in divisors.
     pub folds_values: bool,
-    /// These two change only the speed.
+    /// The rest change only the speed.
     pub unrolling: Unrolling,
     /// Whether even the smallest private arrays stay in memory if data indexes them.
     pub arrays_in_memory: bool,
+    /// For a kernel that uses no sub-groups and requires no size for them.
+    pub sub_group_size: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -238,6 +240,16 @@ pub struct ArgumentFacts {
     pub small: bool,
     /// The bits of an integer, zero-extended.
     pub value: Option<u64>,
+    pub format: Option<Format>,
+}
+
+/// How an image is stored, or how a sampler reads one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Format {
+    /// The `CL_*` values.
+    Image { order: u16, data_type: u16 },
+    /// The `CLK_*` bits.
+    Sampler(u16),
 }
 
 /// The 32-bit specialisation constants. A module may leave any of them out.

@@ -17,7 +17,7 @@ pub use executable::{
 };
 pub use fusion::{Amount, Binding, Count, ElementWise, MOST_BYTES, MOST_ELEMENTS, Member, Reach};
 pub use launch::{
-    Addressing, ArgumentFacts, Coarsening, Code, Descriptor, Effects, Facts, ImageProperty, Overflow,
+    Addressing, ArgumentFacts, Coarsening, Code, Descriptor, Effects, Facts, Format, ImageProperty, Overflow,
     PIPE_HEADER_BYTES, PRINTF_HEADER_BYTES, Parameter, SMALL_BUFFER_BYTES, STAND_IN_INVOCATIONS, Slot, SpecId, Sum,
     Unrolling, Usage, WINDOW_MARGIN, shape_words,
 };

@@ -84,12 +84,23 @@ HELPER double to_even(double x) {
         frexp(x, &exponent); \
         return exponent; \
     } \
+    /* `ranks` has a bit for each class of one sign, from zero upwards. It is constant, so this is one comparison */ \
+    /* for each edge between a class that is in and one that is out. */ \
+    HELPER bool has_rank(T x, uint ranks) { \
+        UNSIGNED(T) magnitude = HIDDEN_BITS(x) & (SIGN_BIT(T) - 1), quiet = SMALLEST_NORMAL_BITS(T) / 2; \
+        uint edges = ranks ^ ranks << 1; \
+        return (bool)(edges & 1) ^ ((bool)(edges & 2) & magnitude != 0) ^ \
+               ((bool)(edges & 4) & magnitude >= SMALLEST_NORMAL_BITS(T)) ^ \
+               ((bool)(edges & 8) & magnitude >= INFINITY_BITS(T)) ^ \
+               ((bool)(edges & 16) & magnitude > INFINITY_BITS(T)) ^ \
+               ((bool)(edges & 32) & magnitude >= (INFINITY_BITS(T) | quiet)); \
+    } \
     bool LOWER(is_fpclass, width)(T x, uint classes) { \
-        UNSIGNED(T) bits = HIDDEN_BITS(x), magnitude = bits & (SIGN_BIT(T) - 1); \
         /* LLVM has a bit for each class: the two NaNs, then all the others from -infinity upwards. */ \
-        uint rank = (magnitude != 0) + (magnitude >= SMALLEST_NORMAL_BITS(T)) + (magnitude == INFINITY_BITS(T)); \
-        uint quiet = bits >> (FRACTION_BITS(T) - 1) & 1; \
-        return classes >> (magnitude > INFINITY_BITS(T) ? quiet : bits == magnitude ? 6 + rank : 5 - rank) & 1; \
+        uint nans = (classes & 3) << 4, positive = classes >> 6 | nans; \
+        uint negative = (classes >> 5 & 1) | (classes >> 3 & 2) | (classes >> 1 & 4) | (classes << 1 & 8) | nans; \
+        bool if_positive = has_rank(x, positive), if_negative = has_rank(x, negative); \
+        return HIDDEN_BITS(x) & SIGN_BIT(T) ? if_negative : if_positive; \
     }
 OPERATIONS(half, 16)
 OPERATIONS(float, 32)

@@ -15,6 +15,7 @@ type Run<'a> = &'a dyn Fn(&str) -> Result<String>;
 pub fn register(suite: &mut Suite) {
     add(suite, "verify/keeps_results", launches_of_every_kind, finds_no_difference);
     add(suite, "verify/names_differences", launches_that_differ, names_each_difference);
+    add(suite, "verify/keeps_samples", samples_of_each_kind, finds_the_same_samples);
     add(suite, "same_bits/float", |s| print_float_results(s, "float"), prints_the_same);
     add(suite, "same_bits/double", |s| print_float_results(s, "double"), prints_the_same);
     add(suite, "same_bits/half", |s| print_float_results(s, "half"), prints_the_same);
@@ -103,6 +104,35 @@ fn finds_no_difference(run: Run) -> Result {
     }
     ensure!(lines(&output, "untraced", "is skipped") == 1, "{output}");
     ensure!(output.matches("printed").count() == 2 && !output.contains(" differs"), "{output}");
+    Ok(())
+}
+
+const SAMPLED: [([u32; 2], u32, u32); 3] = [
+    ([CL_sRGBA, CL_UNORM_INT8], CL_ADDRESS_REPEAT, CL_FILTER_LINEAR),
+    ([CL_BGRA, CL_UNORM_INT8], CL_ADDRESS_CLAMP, CL_FILTER_LINEAR),
+    ([CL_RGBA, CL_UNORM_INT8], CL_ADDRESS_MIRRORED_REPEAT, CL_FILTER_NEAREST),
+];
+
+/// Each kernel's variant knows one format and one sampler.
+fn samples_of_each_kind(s: &Session) -> Result {
+    s.require("__opencl_c_images")?;
+    for (index, (format, addressing, filter)) in SAMPLED.into_iter().enumerate() {
+        let source = format!(
+            "kernel void k{index}(read_only image2d_t image, sampler_t sampler, global float4 *out) {{
+                out[get_global_id(0)] = read_imagef(image, sampler, (float2)(0.013f, 0.007f) * get_global_id(0) - 1);
+            }}"
+        );
+        let (image, mut rng) = (s.context.image(CL_MEM_READ_ONLY, format, ImageShape::plane(7, 5))?, s.rng());
+        s.queue.write_image(&image, [0; 3], [7, 5, 1], &[(); 35].map(|()| rng.u32(..)))?;
+        let (sampler, out) = (s.context.sampler(true, addressing, filter)?, s.zeros::<f32>(1024)?);
+        s.queue.run(&s.context.build(source, "")?.kernel(&format!("k{index}"))?, 256, &[&image, &sampler, &out])?;
+    }
+    s.queue.finish()
+}
+
+fn finds_the_same_samples(run: Run) -> Result {
+    let output = run("verify")?;
+    ensure!(output.matches("is being checked").count() == SAMPLED.len() && !output.contains(" differs"), "{output}");
     Ok(())
 }
 

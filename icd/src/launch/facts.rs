@@ -1,6 +1,6 @@
 //! What a variant may assume of the launches that it serves.
 
-use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts, SMALL_BUFFER_BYTES};
+use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts, Format, ImageProperty, SMALL_BUFFER_BYTES};
 
 use super::Launch;
 use super::arguments::number;
@@ -34,14 +34,14 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
             zeros: zeros(launch.pointer(index, slot)),
             distinct: !(0..count).any(|other| clash(index, other)),
             small: narrows && launch.addresses(index, slot).is_some_and(|it| it.end - it.start <= SMALL_BUFFER_BYTES),
-            value: None,
+            ..ArgumentFacts::default()
         },
         kind @ (ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, size: ..=8 }) => {
             let value = number(launch.value(index));
             let is_integer = matches!(kind, ArgumentKind::Value { .. });
             ArgumentFacts { zeros: zeros(value), value: is_integer.then_some(value), ..ArgumentFacts::default() }
         }
-        _ => ArgumentFacts::default(),
+        kind => ArgumentFacts { format: format(launch, index, kind), ..ArgumentFacts::default() },
     };
     Facts {
         group_size: launch.range.group,
@@ -52,6 +52,15 @@ pub fn of(launch: &Launch, slot: usize) -> Facts {
         folds_values: true,
         ..Facts::default()
     }
+}
+
+fn format(launch: &Launch, index: usize, kind: ArgumentKind) -> Option<Format> {
+    if let ArgumentKind::Sampler = kind {
+        return number(launch.value(index)).try_into().ok().map(Format::Sampler);
+    }
+    let geometry = &launch.arguments.memories[index].as_ref()?.image()?.geometry;
+    let get = |property| geometry.property(property).try_into().ok();
+    Some(Format::Image { order: get(ImageProperty::ChannelOrder)?, data_type: get(ImageProperty::ChannelType)? })
 }
 
 pub fn most_lanes(device: &Description, items: u64) -> u32 {
@@ -74,6 +83,7 @@ pub fn implies(facts: &Facts, weaker: &Facts) -> bool {
             && ours.distinct >= theirs.distinct
             && ours.small >= theirs.small
             && theirs.value.is_none_or(|it| ours.value == Some(it))
+            && theirs.format.is_none_or(|it| ours.format == Some(it))
     };
     facts.group_size == weaker.group_size
         && facts.width_zeros >= weaker.width_zeros
@@ -89,6 +99,7 @@ pub fn common(a: &Facts, b: &Facts) -> Facts {
         distinct: a.distinct && b.distinct,
         small: a.small && b.small,
         value: if a.value == b.value { a.value } else { None },
+        format: if a.format == b.format { a.format } else { None },
     };
     Facts {
         group_size: a.group_size,
@@ -108,8 +119,10 @@ mod tests {
     use super::*;
 
     fn facts() -> impl Strategy<Value = Facts> {
-        let argument = (0..3u8, any::<[bool; 2]>(), prop::option::of(0..2u64))
-            .prop_map(|(zeros, [distinct, small], value)| ArgumentFacts { zeros, distinct, small, value });
+        let format = prop::option::of((0..2u16).prop_map(Format::Sampler));
+        let argument = (0..3u8, any::<[bool; 2]>(), prop::option::of(0..2u64), format).prop_map(
+            |(zeros, [distinct, small], value, format)| ArgumentFacts { zeros, distinct, small, value, format },
+        );
         (0..3u8, any::<bool>(), prop::collection::vec(argument, 1)).prop_map(|(width_zeros, ragged, arguments)| Facts {
             group_size: [64, 1, 1],
             width_zeros,

@@ -14,14 +14,20 @@ enum Tactic {
     KeepArraysInMemory,
     /// Groups of one row of so many work-items. Long ones fill a compute unit, and short ones even out its load.
     Rows(u32),
+    /// The narrowest sub-groups have the most registers and diverge least, and the widest need the fewest instructions.
+    SubGroups {
+        widest: bool,
+    },
 }
 
-const TACTICS: [Tactic; 5] = [
+const TACTICS: [Tactic; 7] = [
     Tactic::Unroll(Unrolling::More),
     Tactic::Unroll(Unrolling::Less),
     Tactic::KeepArraysInMemory,
     Tactic::Rows(256),
     Tactic::Rows(64),
+    Tactic::SubGroups { widest: false },
+    Tactic::SubGroups { widest: true },
 ];
 
 pub const COUNT: u8 = TACTICS.len() as u8;
@@ -47,6 +53,14 @@ pub fn apply(tactic: u8, facts: &Facts, launch: &Launch) -> Option<Facts> {
             let is_new = facts.group_size != [length, 1, 1];
             let suits = length <= longest && fills_rows(launch.range.global[0], length);
             (is_blind && is_new && suits).then(|| in_rows(facts, length))
+        }
+        Tactic::SubGroups { widest } => {
+            let device = launch.module.engine.device;
+            let size = device.adapter.limits.subgroup_sizes[usize::from(widest)];
+            let is_free = !code.uses_sub_groups && code.required_sub_group_size.is_none();
+            let fits = facts.group_size.iter().product::<u32>() <= device.largest_group_with(size);
+            (is_free && fits && size != device.adapter.limits.subgroup_size)
+                .then_some(Facts { sub_group_size: Some(size), ..facts })
         }
     }
 }

@@ -171,14 +171,18 @@ impl Variant {
     }
 
     fn is_same_as(&self, other: &Self) -> bool {
-        self.code().spirv == other.code().spirv && self.facts.group_size == other.facts.group_size
+        let shape = |it: &Self| (it.facts.group_size, it.facts.sub_group_size);
+        self.code().spirv == other.code().spirv && shape(self) == shape(other)
     }
 }
 
 impl fmt::Display for Variant {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let Facts { group_size, folds_values, unrolling, arrays_in_memory, .. } = self.facts;
+        let Facts { group_size, folds_values, unrolling, arrays_in_memory, sub_group_size, .. } = self.facts;
         write!(out, "{} lanes, groups of {group_size:?}", self.code().coarsening.lanes)?;
+        if let Some(size) = sub_group_size {
+            write!(out, ", sub-groups of {size}")?;
+        }
         let features = [
             (folds_values, "its arguments' values"),
             (unrolling == Unrolling::More, "more unrolling"),
@@ -274,10 +278,10 @@ impl Tuner {
         let is_full = state.candidates.len() >= MOST_CANDIDATES;
         // So that tests meet both kinds, half of all kernels start with their arguments' values. Most get a tactic.
         let coin = launch.module.source.key("values", &launch.function().signature.name).bytes()[0];
-        if !state.candidates.is_empty() || coin.is_multiple_of(2) {
+        if mode == Mode::Plain || !state.candidates.is_empty() || coin.is_multiple_of(2) {
             facts = facts::plain(facts, &launch.general().shader.code);
         }
-        if mode == Mode::Verify {
+        if mode == Mode::Verify || is_full {
             facts = state.lasting(facts);
         }
         drop(state);
@@ -289,7 +293,10 @@ impl Tuner {
             // It would otherwise be built under the engine's lock.
             Comparer::get(launch.module.engine)?;
         }
-        let with_tactic = tactics::apply(coin / 2 % (tactics::COUNT + 1), &facts, launch);
+        let with_tactic = match mode {
+            Mode::Plain => Some(Facts { most_lanes: 1, ..facts.clone() }),
+            _ => tactics::apply(coin / 2 % (tactics::COUNT + 1), &facts, launch),
+        };
         let best = obtain(
             &launch.module,
             launch.index,
@@ -416,7 +423,7 @@ impl Tuner {
 
 /// Whether a variant is compiled before a launch, and need not be earned.
 fn is_eager(mode: Mode) -> bool {
-    matches!(mode, Mode::Force | Mode::Verify)
+    matches!(mode, Mode::Plain | Mode::Force | Mode::Verify)
 }
 
 #[derive(Clone, Copy)]

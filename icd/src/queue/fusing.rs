@@ -44,7 +44,7 @@ impl Fusing {
 
 /// Whether a queue's launches may be fused. Those that are timed must run alone.
 pub fn is_allowed(context: &Context, settings: &Settings) -> bool {
-    scoria_settings::get().variants != Mode::Off
+    !matches!(scoria_settings::get().variants, Mode::Off | Mode::Plain)
         && settings.is_in_order()
         && !settings.is_profiled()
         && !trace::is_on()

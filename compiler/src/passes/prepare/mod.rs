@@ -8,6 +8,7 @@ pub mod fold_arguments;
 pub mod fold_arrivals;
 pub mod fold_denormal_tests;
 pub mod fold_divisors;
+pub mod fold_formats;
 pub mod fuse;
 pub mod infer_spaces;
 pub mod keep_multiply_adds;
