@@ -25,7 +25,7 @@ export PATH := $(TOOLS)/bin:$(PATH):$(HOME)/.cargo/bin
 
 .NOTPARALLEL:
 .PHONY: dist demo setup test lint test-units test-devices test-profiles test-drivers test-outside test-packaging \
-	test-packages package install uninstall fuzz bless settings-table results-table clean
+	test-packages count-instructions package install uninstall fuzz bless settings-table results-table clean
 
 ifdef IS_SUDO
 # Root builds nothing, and leaves no file of its own in the checkout.
@@ -75,10 +75,15 @@ test-drivers: dist
 	$(SCRIPTS)/setup drivers
 	$(SCRIPTS)/test-drivers $(GPUS)
 
+count-instructions: GPUS = radv-vangogh anv-tgl
+count-instructions: test-drivers
+	$(SCRIPTS)/count_instructions.py
+
 test-outside: setup dist
+	rm -f target/outside.log
 	$(SCRIPTS)/on-device lavapipe $(SCORIA) run -- $(MAKE) -s -C examples check
 	$(SCRIPTS)/on-device lavapipe $(SCORIA) run -- $(DIST)/bin/scoria-conformance run ci --piglit "$(TOOLS)/piglit" \
-		--expect conformance/results/lavapipe-25.txt --log /dev/stderr
+		--expect conformance/results/lavapipe-25.txt --log target/outside.log || { cat target/outside.log; false; }
 
 test-packaging: setup dist
 	$(SCRIPTS)/package $(DIST) target/tested-packages tarball deb

@@ -210,8 +210,8 @@ const LAVAPIPE_26: Driver = Driver {
 
 /// Its `OpGroupNonUniformAllEqual` also finds a NaN equal to itself. The code for every driver does without that.
 ///
-/// With LLVM 15 on a CPU that has AVX-512, a few shaders crash the register allocator as it hoists spills. No way round
-/// that is known but `GALLIUM_OVERRIDE_CPU_CAPS=avx`.
+/// With LLVM 15 or 19, a few coarsened variants crash the register allocator as it hoists spills. No way round that is
+/// known but `GALLIVM_PERF=nopt`.
 const LAVAPIPE_25: Driver = Driver {
     name: "lavapipe-25",
     serves: Serves::Driver { id: MESA_LLVMPIPE, since: 25 },
