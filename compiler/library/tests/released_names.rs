@@ -27,6 +27,6 @@ fn released() -> BTreeSet<String> {
 fn every_released_built_in_is_still_defined() {
     let (released, defined) = (released(), BTreeSet::from_iter(scoria_library::symbols()));
     let missing: Vec<_> = released.iter().filter(|symbol| !defined.contains(symbol.as_str())).collect();
-    assert!(released.len() >= 13_675, "only {} names were read", released.len());
+    assert!(released.len() >= 14_353, "only {} names were read", released.len());
     assert!(missing.is_empty(), "stored binaries may call these: {missing:?}");
 }
