@@ -106,6 +106,13 @@ impl Gl {
     /// # Safety
     /// `F` is the function's pointer type.
     pub unsafe fn function<F: Copy>(&self, name: &str) -> F {
+        // SAFETY: the caller's promise.
+        unsafe { self.find(name) }.expect("OpenGL has the function")
+    }
+
+    /// # Safety
+    /// As for [`Self::function`].
+    unsafe fn find<F: Copy>(&self, name: &str) -> Option<F> {
         type Find = unsafe extern "C" fn(*const c_char) -> *const c_void;
         let finder = if self.flavour == Flavour::Glx { c"glXGetProcAddressARB" } else { c"eglGetProcAddress" };
         let text = CString::new(name).unwrap_or_default();
@@ -113,7 +120,7 @@ impl Gl {
         unsafe {
             let symbol = |name: &CStr| self.library.get::<Find>(name.to_bytes_with_nul()).ok().map(|it| *it);
             let address = symbol(&text).map(|it| it as *const c_void).or_else(|| Some(symbol(finder)?(text.as_ptr())));
-            std::mem::transmute_copy(&address.filter(|it| !it.is_null()).expect("OpenGL has the function"))
+            address.filter(|it| !it.is_null()).map(|it| std::mem::transmute_copy(&it))
         }
     }
 
@@ -128,6 +135,33 @@ impl Gl {
         // SAFETY: the handles are valid.
         let context = unsafe { Context::with_properties(&[s.device], &self.properties(s)?, null_mut()) }?;
         Ok(Sharer { queue: context.queue(s.device, 0)?, context })
+    }
+
+    /// Whether it has the same device and driver as OpenCL.
+    pub fn runs_on(&self, s: &Session) -> Result<bool> {
+        let [mut device, mut driver] = [[0u8; 16]; 2];
+        // SAFETY: those are the functions' types, and each answer has 16 bytes.
+        unsafe {
+            gl!(self, glGetUnsignedBytei_vEXT(0x9597u32, 0u32, device.as_mut_ptr()));
+            gl!(self, glGetUnsignedBytevEXT(0x9598u32, driver.as_mut_ptr()));
+        }
+        let uuid = |name| s.device.info::<Vec<u8>>(name);
+        Ok(uuid(CL_DEVICE_UUID_KHR)? == device && uuid(CL_DRIVER_UUID_KHR)? == driver)
+    }
+
+    /// Whether Mesa gives a dma-buf for a buffer.
+    pub fn exports(&self, buffer: u32) -> bool {
+        type Export = unsafe extern "C" fn(usize, usize, *mut u32, *mut i32) -> i32;
+        let name = if self.flavour == Flavour::Glx { "glX" } else { "egl" }.to_owned() + "GLInteropExportObjectMESA";
+        // Each starts with its version, and the answer goes on with the descriptor.
+        let (mut request, mut answer) = ([1, ARRAY_BUFFER, buffer, 0, 0, 0, 0, 0], [-1; 16]);
+        answer[0] = 1;
+        // SAFETY: that is the function's type, and the descriptor is a new one.
+        unsafe {
+            let Some(export) = self.find::<Export>(&name) else { return false };
+            export(self.display, self.context, request.as_mut_ptr(), answer.as_mut_ptr()) == 0
+                && libc::close(answer[1]) == 0
+        }
     }
 
     pub fn check(&self) -> Result {

@@ -106,7 +106,7 @@ fn create(context: &Handle<Context>, flags: u64, name: gl::Name) -> Result<Share
         let texel = texel.or_fail(cl::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the device lacks the object's format")?;
         super::image::packed_geometry(context, pixels.kind, pixels.image_sizes(), texel)
     });
-    outside::copy_of_gl(context, object, geometry.transpose()?, flags)
+    outside::of_gl(context, link, object, geometry.transpose()?, flags)
 }
 
 #[entry_point(clCreateFromGLBuffer)]
@@ -139,7 +139,7 @@ fn from_volume(context: &Handle<Context>, flags: u64, target: u32, level: i32, n
 }
 
 fn name_of(memory: &Memory) -> Result<gl::Name> {
-    Ok(memory.gl_copy().or_fail(cl::CL_INVALID_GL_OBJECT, "the object was not made from one of OpenGL")?.object.name)
+    Ok(memory.gl_share().or_fail(cl::CL_INVALID_GL_OBJECT, "the object was not made from one of OpenGL")?.object.name)
 }
 
 #[entry_point(clGetGLObjectInfo)]

@@ -1,4 +1,4 @@
-//! Acquiring and releasing OpenGL's objects, which copies them by way of a [`Stage`].
+//! Acquiring and releasing OpenGL's objects, each in its [`GlWay`].
 
 use std::sync::atomic::Ordering;
 
@@ -19,7 +19,7 @@ use crate::engine::uses::{READS, WRITES};
 use crate::engine::work::{Route, Routing};
 use crate::gl::{self, Stage};
 use crate::memory::Memory;
-use crate::memory::outside::GlCopy;
+use crate::memory::outside::{GlShare, GlWay};
 
 /// Of each object in the stage. It suits any texel, and the fastest copies.
 const ALIGNMENT: u64 = 256;
@@ -38,17 +38,63 @@ fn version(memory: &Memory) -> u64 {
 }
 
 impl GlHandover {
-    /// A release leaves out what has not changed.
-    fn outdated(&self) -> impl Iterator<Item = (&Memory, &GlCopy)> {
-        let copies = self.memories.iter().filter_map(|memory| Some((&***memory, memory.gl_copy()?)));
-        copies.filter(|(memory, copy)| {
-            self.handover == Handover::Acquire || copy.synchronised.load(Ordering::Acquire) != version(memory)
+    fn shares(&self) -> impl Iterator<Item = (&Memory, &GlShare)> {
+        self.memories.iter().filter_map(|memory| Some((&***memory, memory.gl_share()?)))
+    }
+
+    /// Those to copy. A release leaves out what has not changed.
+    fn outdated(&self) -> impl Iterator<Item = (&Memory, &GlShare)> {
+        self.shares().filter(|(memory, share)| {
+            !matches!(share.way, GlWay::Exported(_))
+                && (self.handover == Handover::Acquire || share.synchronised.load(Ordering::Acquire) != version(memory))
+        })
+    }
+
+    /// Those whose memory OpenGL uses too.
+    fn common(&self) -> impl Iterator<Item = (&Memory, MemoryHandle)> {
+        self.shares().filter_map(|(memory, share)| match &share.way {
+            GlWay::Exported(import) => Some((memory, import.handle)),
+            GlWay::Staged => None,
+        })
+    }
+
+    fn hand_over_common(&self, engine: &'static Engine, slot: usize) -> Result<()> {
+        if self.common().next().is_none() {
+            return Ok(());
+        }
+        engine.run_aside(engine.vulkan.free_queue(), |encoder| {
+            for (memory, handle) in self.common() {
+                encoder.commands.hand_over(memory.storage.backing(slot).resource(), handle, self.handover);
+            }
+            Ok(())
         })
     }
 
     /// With the stage in the host's place.
     fn direction(&self) -> Direction {
         if self.handover == Handover::Acquire { Direction::ToDevice } else { Direction::ToHost }
+    }
+
+    fn copy_staged(&self, engine: &'static Engine, slot: usize) -> Result<()> {
+        let (mut placed, mut size) = (Vec::<Placed>::new(), 0);
+        for (memory, share) in self.outdated() {
+            placed.push((memory, share.object, size));
+            size += memory.storage.size.next_multiple_of(ALIGNMENT);
+        }
+        let Some(link) = placed.first().and_then(|(memory, ..)| memory.context.gl.get()) else { return Ok(()) };
+        let (stage, objects) = (link.stage(engine.vulkan, size)?, placed.iter().map(|&(_, object, at)| (object, at)));
+        if self.handover == Handover::Acquire {
+            stage.gather(objects.clone().collect())?;
+        }
+        match stage.region() {
+            Some(region) => self.copy_on_device(engine, slot, region, &placed)?,
+            None => self.copy_by_host(engine, slot, &stage, &placed)?,
+        }
+        if self.handover == Handover::Release {
+            stage.scatter(objects.collect())?;
+        }
+        link.keep(stage);
+        Ok(())
     }
 
     fn copy_on_device(&self, engine: &'static Engine, slot: usize, stage: Region, placed: &[Placed]) -> Result<()> {
@@ -89,34 +135,20 @@ impl Command for GlHandover {
     }
 
     fn route(&self, _: &mut Routing) -> Route {
-        if self.outdated().next().is_none() { Route::DONE } else { Route::Blocking }
+        if self.outdated().next().is_none() && self.common().next().is_none() { Route::DONE } else { Route::Blocking }
     }
 
     fn run(&self, engine: &'static Engine, slot: usize) -> Result<()> {
-        let (mut placed, mut size) = (Vec::<Placed>::new(), 0);
-        for (memory, copy) in self.outdated() {
-            placed.push((memory, copy.object, size));
-            size += memory.storage.size.next_multiple_of(ALIGNMENT);
-        }
-        let Some(link) = placed.first().and_then(|(memory, ..)| memory.context.gl.get()) else { return Ok(()) };
-        let (stage, objects) = (link.stage(engine.vulkan, size)?, placed.iter().map(|&(_, object, at)| (object, at)));
-        if self.handover == Handover::Acquire {
-            stage.gather(objects.clone().collect())?;
-        }
-        match stage.region() {
-            Some(region) => self.copy_on_device(engine, slot, region, &placed)?,
-            None => self.copy_by_host(engine, slot, &stage, &placed)?,
-        }
-        if self.handover == Handover::Release {
-            stage.scatter(objects.collect())?;
-        }
-        link.keep(stage);
-        Ok(())
+        self.hand_over_common(engine, slot)?;
+        self.copy_staged(engine, slot)
     }
 
     fn issued(&self, _: Ticket) {
-        for (memory, copy) in self.outdated() {
-            copy.synchronised.store(version(memory), Ordering::Release);
+        for (memory, share) in self.shares() {
+            match &share.way {
+                GlWay::Exported(import) => import.note(self.handover),
+                _ => share.synchronised.store(version(memory), Ordering::Release),
+            }
         }
     }
 }

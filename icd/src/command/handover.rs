@@ -1,14 +1,11 @@
 //! Acquiring and releasing imported memory.
 
-use std::sync::atomic::Ordering;
-
 use scoria_interface::Usage;
-use scoria_vulkan::external::{Handover, Resource};
+use scoria_vulkan::external::Handover;
 
 use super::Command;
 use crate::base::error::Result;
 use crate::base::handle::Shared;
-use crate::copy::backing::Backing;
 use crate::engine::ticket::Ticket;
 use crate::engine::uses::WRITES;
 use crate::engine::work::{Encoder, Route, Routing};
@@ -35,10 +32,7 @@ impl Command for ImportHandover {
 
     fn encode(&self, encoder: &mut Encoder) -> Result<()> {
         for (memory, import) in self.memories.iter().filter_map(|memory| Some((memory, memory.import()?))) {
-            let resource = match memory.storage.backing(encoder.slot) {
-                Backing::Linear(allocation) => Resource::Buffer(allocation.region()),
-                Backing::Texture { image, .. } => Resource::Image(image),
-            };
+            let resource = memory.storage.backing(encoder.slot).resource();
             encoder.commands.hand_over(resource, import.handle, self.handover);
         }
         Ok(())
@@ -46,7 +40,7 @@ impl Command for ImportHandover {
 
     fn issued(&self, _: Ticket) {
         for import in self.memories.iter().filter_map(|memory| memory.import()) {
-            import.is_acquired.store(self.handover == Handover::Acquire, Ordering::Release);
+            import.note(self.handover);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Memory on one device, linear or a texture, and positions in it.
 
+use scoria_vulkan::external::Resource;
 use scoria_vulkan::{self as vulkan, Allocation};
 
 use super::end::CopyEnd;
@@ -59,6 +60,13 @@ impl Backing {
     /// Mapping a very large buffer for the sake of a small write would cost more than it saves.
     pub fn is_cheap_to_map(&self) -> bool {
         matches!(self, Self::Linear(allocation) if allocation.region().size <= LARGEST_MAPPED_BYTES)
+    }
+
+    pub fn resource(&self) -> Resource<'_> {
+        match self {
+            Self::Linear(allocation) => Resource::Buffer(allocation.region()),
+            Self::Texture { image, .. } => Resource::Image(image),
+        }
     }
 
     pub fn address(&self) -> u64 {

@@ -7,6 +7,7 @@ use std::ops::Deref;
 use opencl_sys as cl;
 
 use super::Current;
+use super::export::Exporter;
 use super::library::functions;
 use crate::base::error::{Result, fail};
 
@@ -140,6 +141,7 @@ pub struct Gl {
     common: Common,
     pub desktop: Option<Desktop>,
     pub importing: Option<Importing>,
+    pub exporter: Option<Exporter>,
 }
 
 impl Deref for Gl {
@@ -155,7 +157,7 @@ impl Gl {
     pub(super) fn load(context: &dyn Current) -> Option<Self> {
         let address_of = |name: &CStr| context.address_of(name);
         let desktop = if context.is_embedded() { None } else { Some(Desktop::load(address_of)?) };
-        let mut gl = Self { common: Common::load(address_of)?, desktop, importing: None };
+        let mut gl = Self { common: Common::load(address_of)?, desktop, importing: None, exporter: context.exporter() };
         gl.importing = Importing::load(address_of).filter(|_| gl.has(c"GL_EXT_memory_object_fd"));
         // SAFETY: the context is current.
         unsafe {

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char};
 
 use super::Current;
 use super::calls::answer;
+use super::export::Exporter;
 use super::library::{Library, functions};
 
 pub const LIBRARIES: [&CStr; 1] = [c"libEGL.so.1"];
@@ -72,6 +73,11 @@ impl Current for Context {
 
     fn getter(&self) -> unsafe extern "C" fn() -> usize {
         self.egl.GetCurrentContext
+    }
+
+    fn exporter(&self) -> Option<Exporter> {
+        // SAFETY: that is the function, and these are the context's handles.
+        unsafe { Exporter::new(self.address_of(c"eglGLInteropExportObjectMESA"), self.display, self.raw) }
     }
 
     fn is_embedded(&self) -> bool {

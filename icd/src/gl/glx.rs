@@ -7,6 +7,7 @@ use scoria_locks::{Mutex, rank};
 
 use super::Current;
 use super::calls::answer;
+use super::export::Exporter;
 use super::library::{Library, functions};
 use super::thread::Thread;
 
@@ -135,6 +136,11 @@ impl Current for Context {
 
     fn getter(&self) -> unsafe extern "C" fn() -> usize {
         self.glx.GetCurrentContext
+    }
+
+    fn exporter(&self) -> Option<Exporter> {
+        // SAFETY: that is the function, and these are the context's handles.
+        unsafe { Exporter::new(self.address_of(c"glXGLInteropExportObjectMESA"), self.display, self.raw) }
     }
 
     fn is_embedded(&self) -> bool {

@@ -5,6 +5,7 @@
 
 mod calls;
 mod egl;
+mod export;
 mod format;
 mod glx;
 mod library;
@@ -12,11 +13,13 @@ mod object;
 mod stage;
 mod thread;
 
+use std::os::fd::OwnedFd;
 use std::sync::mpsc::channel;
 use std::sync::{Arc, LazyLock};
 
 use opencl_sys as cl;
 use scoria_locks::{Mutex, rank};
+use scoria_vulkan::external::MemoryHandle;
 use scoria_vulkan::{self as vulkan, Adapter};
 
 use self::calls::*;
@@ -44,6 +47,8 @@ trait Current {
 
     /// The function that gives any thread's current context.
     fn getter(&self) -> unsafe extern "C" fn() -> usize;
+
+    fn exporter(&self) -> Option<export::Exporter>;
 
     /// Whether it is one of OpenGL ES.
     fn is_embedded(&self) -> bool;
@@ -100,6 +105,15 @@ impl Link {
     pub fn describe(&self, name: Name) -> Result<Object> {
         self.finish_callers_commands();
         self.thread.run(move |gl| Object::describe(gl, name))
+    }
+
+    /// An object's own memory as a dma-buf, if OpenGL runs on this device and gives that out.
+    pub fn export(&self, object: Object, adapter: &Adapter) -> Option<OwnedFd> {
+        let Name::Buffer(buffer) = object.name else { return None };
+        if !self.runs_on(adapter) || !adapter.imports_memory(MemoryHandle::DmaBuf) {
+            return None;
+        }
+        self.thread.run(move |gl| Ok(export::dma_buf(gl, buffer, object.bytes()))).ok()?
     }
 
     /// A stage of at least this size, for copies to and from a device.

@@ -1,11 +1,11 @@
-//! Storage that other APIs use too: memory that was imported, and copies of OpenGL's objects.
+//! Storage that other APIs use too: memory that was imported, and OpenGL's objects or copies of them.
 
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use opencl_sys as cl;
 use scoria_interface::ImageShape;
-use scoria_vulkan::external::{MemoryHandle, Refusal};
+use scoria_vulkan::external::{Handover, MemoryHandle, Refusal};
 use scoria_vulkan::{self as vulkan, Allocation, Placement};
 
 use super::context::Context;
@@ -26,20 +26,29 @@ pub enum Outside {
     #[default]
     None,
     Import(Import),
-    Gl(Box<GlCopy>),
+    Gl(Box<GlShare>),
 }
 
 pub struct Import {
     pub handle: MemoryHandle,
     /// A bit for each slot whose replica is the imported memory.
     pub slots: u64,
-    pub is_acquired: AtomicBool,
+    is_acquired: AtomicBool,
 }
 
-pub struct GlCopy {
+pub struct GlShare {
     pub object: gl::Object,
+    pub way: GlWay,
     /// The version of the storage when it last equalled the object.
     pub synchronised: AtomicU64,
+}
+
+/// How contents get from an object of OpenGL to the storage, and back.
+pub enum GlWay {
+    /// They are the same memory.
+    Exported(Import),
+    /// By a copy to a [`gl::Stage`], and one from there.
+    Staged,
 }
 
 /// Memory to import, and the slots of the devices that do so.
@@ -49,9 +58,31 @@ pub struct Source<'a> {
     pub slots: &'a [usize],
 }
 
+impl Import {
+    pub fn note(&self, handover: Handover) {
+        self.is_acquired.store(handover == Handover::Acquire, Ordering::Release);
+    }
+}
+
 impl Outside {
+    fn of_gl(object: gl::Object, way: GlWay) -> Self {
+        Self::Gl(Box::new(GlShare { object, way, synchronised: u64::MAX.into() }))
+    }
+
+    /// If the memory is another owner's.
+    pub fn import(&self) -> Option<&Import> {
+        match self {
+            Self::Import(import) => Some(import),
+            Self::Gl(share) => match &share.way {
+                GlWay::Exported(import) => Some(import),
+                _ => None,
+            },
+            Self::None => None,
+        }
+    }
+
     pub fn is_import(&self) -> bool {
-        matches!(self, Self::Import(_))
+        self.import().is_some()
     }
 
     pub(super) fn note_write(&self) {
@@ -62,7 +93,7 @@ impl Outside {
 
     /// Grows whenever the contents may have changed by way of another object. Until they are acquired, that is always.
     pub(super) fn unseen_writes(&self) -> u64 {
-        let Self::Import(import) = self else { return 0 };
+        let Some(import) = self.import() else { return 0 };
         let step = u64::from(!import.is_acquired.load(Ordering::Acquire));
         IMPORT_WRITES.fetch_add(step, Ordering::AcqRel) + step
     }
@@ -126,8 +157,9 @@ fn explain(refusal: Refusal, suits_another_device: bool) -> Error {
 }
 
 /// A buffer for an object of OpenGL, or with a geometry an image.
-pub fn copy_of_gl(
+pub fn of_gl(
     context: &Handle<Context>,
+    link: &gl::Link,
     object: gl::Object,
     geometry: Option<Geometry>,
     flags: cl::cl_mem_flags,
@@ -137,12 +169,28 @@ pub fn copy_of_gl(
         _ => BackingKind::Linear(Placement::Device),
     };
     let (size, creation) = (object.bytes(), Creation { flags, ..Creation::default() });
-    let mut storage = Storage::new(context, kind, size, None)?;
-    storage.outside = Outside::Gl(Box::new(GlCopy { object, synchronised: u64::MAX.into() }));
+    let storage = match exported_by_gl(context, link, object, kind) {
+        Some(storage) => storage,
+        None => {
+            let mut storage = Storage::new(context, kind, size, None)?;
+            storage.outside = Outside::of_gl(object, GlWay::Staged);
+            storage
+        }
+    };
     match geometry {
         Some(geometry) => Image::with_storage(context, geometry, storage, creation),
         None => Memory::with_contents(context, Role::Buffer, storage, size, Extent::line(size), creation),
     }
+}
+
+fn exported_by_gl(context: &Context, link: &gl::Link, object: gl::Object, kind: BackingKind) -> Option<Storage> {
+    let descriptor = link.export(object, context.sole_member()?.engine.vulkan.adapter)?;
+    let source = Source { handle: MemoryHandle::DmaBuf, descriptor: descriptor.as_fd(), slots: &[0] };
+    let storage = source.storage(context, kind, object.bytes());
+    let mut storage = storage.inspect_err(|error| log::info!("OpenGL's buffer is copied: {}", error.reason)).ok()?;
+    let Outside::Import(import) = std::mem::take(&mut storage.outside) else { return None };
+    storage.outside = Outside::of_gl(object, GlWay::Exported(import));
+    Some(storage)
 }
 
 impl Memory {
@@ -155,9 +203,9 @@ impl Memory {
     }
 
     /// If this very object was made from one of OpenGL's.
-    pub fn gl_copy(&self) -> Option<&GlCopy> {
+    pub fn gl_share(&self) -> Option<&GlShare> {
         match (&self.storage.outside, &self.parent) {
-            (Outside::Gl(copy), None) => Some(copy),
+            (Outside::Gl(share), None) => Some(share),
             _ => None,
         }
     }

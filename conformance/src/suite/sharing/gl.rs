@@ -9,31 +9,62 @@ use crate::cl::{Context, Range, query};
 use crate::peer::gl::*;
 use crate::peer::{INVERT, inverted};
 use crate::suite::Suite;
-use crate::{Result, Session, add_tests, call, compare, ensure, ensure_eq, ensure_refused, gl, random};
+use crate::{Result, Session, add_tests, call, compare, ensure, ensure_eq, ensure_refused, gl, random, require};
 
 pub fn register(suite: &mut Suite) {
     for (name, flavour) in [("egl", Flavour::Egl), ("es", Flavour::Embedded), ("glx", Flavour::Glx)] {
         suite.add(format!("sharing/gl/{name}/objects"), move |s| {
             let gl = Gl::open(s, flavour)?;
             let sharer = gl.sharer(s)?;
-            [buffer, textures, renderbuffer].into_iter().try_for_each(|test| test(s, &gl, &sharer))
+            [buffers, textures, renderbuffer].into_iter().try_for_each(|test| test(s, &gl, &sharer))
         });
         suite.add(format!("sharing/gl/{name}/contexts"), move |s| contexts(s, flavour));
+        suite.add(format!("sharing/gl/{name}/exported_buffer"), move |s| exported_buffer(s, flavour));
     }
     add_tests!(suite, "sharing/gl", [state_stays, from_another_thread, refusals]);
 }
 
+/// The words of a buffer that is large enough to be exported.
+const MANY_WORDS: usize = 300_007;
+
 /// No call waits, since each API follows the other on the same thread.
-fn buffer(s: &Session, gl: &Gl, sharer: &Sharer) -> Result {
-    let (kernel, words) = (sharer.context.build(ADD, "")?.kernel("k")?, random::bits(&mut s.rng(), 100_003));
-    let name = gl.buffer(&words);
-    let buffer = sharer.context.gl_buffer(CL_MEM_READ_WRITE, name)?;
-    ensure_eq!(buffer.size()?, 4 * words.len());
-    for round in 1..=3 {
-        sharer.with(&[&buffer], |queue| queue.run(&kernel, words.len(), &[&buffer, &1u32]))?;
-        compare(&gl.read_buffer(name, words.len())?, &added(&words, round))?;
+fn buffers(s: &Session, gl: &Gl, sharer: &Sharer) -> Result {
+    let kernel = sharer.context.build(ADD, "")?.kernel("k")?;
+    for count in [1003, MANY_WORDS] {
+        let mut words = random::bits(&mut s.rng(), count);
+        let name = gl.buffer(&words);
+        let buffer = sharer.context.gl_buffer(CL_MEM_READ_WRITE, name)?;
+        ensure_eq!(buffer.size()?, 4 * count);
+        for round in 0..3 {
+            let first = sharer.with(&[&buffer], |queue| {
+                queue.run(&kernel, count, &[&buffer, &1u32])?;
+                Ok(queue.read::<u32>(&buffer)?[0])
+            })?;
+            words = added(&words, 1);
+            ensure_eq!(first, words[0]);
+            compare(&gl.read_buffer(name, count)?, &words)?;
+            words[0] = round;
+            // SAFETY: that is the function's type, and there is such a word.
+            unsafe { gl!(gl, glBufferSubData(ARRAY_BUFFER, 0usize, 4usize, words.as_ptr())) };
+        }
     }
     Ok(())
+}
+
+/// OpenGL reads a kernel's result before the release, which shows that there is no copy.
+fn exported_buffer(s: &Session, flavour: Flavour) -> Result {
+    s.require("scoria")?;
+    s.require("cl_khr_external_memory_dma_buf")?;
+    let (gl, words) = (Gl::open(s, flavour)?, random::bits(&mut s.rng(), MANY_WORDS));
+    require(gl.exports(gl.buffer(&words)) && gl.runs_on(s)?, "an OpenGL on this device that exports its buffers")?;
+    let (sharer, name) = (gl.sharer(s)?, gl.buffer(&words));
+    let (buffer, kernel) = (sharer.context.gl_buffer(0, name)?, sharer.context.build(ADD, "")?.kernel("k")?);
+    ensure_refused!(sharer.queue.acquire(&[&buffer]), CL_INVALID_MEM_OBJECT);
+    sharer.with(&[&buffer], |queue| {
+        queue.run(&kernel, MANY_WORDS, &[&buffer, &7u32])?;
+        queue.finish()?;
+        compare(&gl.read_buffer(name, MANY_WORDS)?, &added(&words, 7))
+    })
 }
 
 /// The second level of each kind.
