@@ -32,7 +32,7 @@ pub fn kernel(module: Module, function: Function) -> Result<Kernel> {
         name: function.name().into(),
         arguments: (0..function.parameters().len() as u32).map(argument).collect::<Result<_>>()?,
         attributes: attributes(function),
-        required_group_size: sizes(function, "reqd_work_group_size"),
+        required_group_size: group_size(function),
         uniform_groups: function.text_attribute("uniform-work-group-size").is_some_and(|value| value != b"false"),
         demands: Demands::default(),
         code: Code { required_sub_group_size: sub_group_size(function), ..Code::default() },
@@ -77,6 +77,11 @@ fn plain_kind(module: Module, function: Function, index: u32) -> Result<Argument
 fn sizes(function: Function, kind: &str) -> Option<[u32; 3]> {
     let sizes: Option<Vec<_>> = function.metadata(kind).into_iter().map(|size| Some(size.as_int()? as u32)).collect();
     sizes?.try_into().ok()
+}
+
+/// The one that a kernel requires.
+pub fn group_size(function: Function) -> Option<[u32; 3]> {
+    sizes(function, "reqd_work_group_size")
 }
 
 /// The kind of metadata that holds the size that a kernel requires.

@@ -6,8 +6,9 @@ use std::fmt::Write;
 use std::path::Path;
 
 use scoria_interface::{Capabilities, Header, Options, Standard};
+use scoria_quirks::Quirks;
 
-use crate::describe::{SUB_GROUP_SIZE, sub_group_size};
+use crate::describe::{SUB_GROUP_SIZE, group_size, sub_group_size};
 use crate::dialect::{Dialect, relies_on_promise};
 use crate::error::{Error, Result};
 use crate::llvm::{ClangRun, Function, Mode, Module, Value, run_clang};
@@ -141,8 +142,12 @@ fn run_as(dialect: Dialect, source: &Source) -> Result<ClangRun> {
 fn assume_intel_sub_group_size(module: Module, device: &Capabilities) {
     let size = Capabilities::INTEL_SUB_GROUP_SIZE;
     let is_intel = |function: &Function| scoria_library::base_name(function.name()).starts_with("intel_sub_group_");
+    // A device that has NVIDIA's queries promises warps too, and CLBlast then shuffles across a row of 32.
+    let has_warps = device.quirks.contains(Quirks::NV_ATTRIBUTE_QUERIES);
+    let fills_warps = |kernel| has_warps && group_size(kernel).is_some_and(|[row, ..]| row.is_multiple_of(32));
+    let is_open = |&it: &Function| it.is_kernel() && sub_group_size(it).is_none() && !fills_warps(it);
     if device.sub_group_sizes().contains(&size) && module.functions().iter().any(is_intel) {
-        for kernel in module.definitions().into_iter().filter(|it| it.is_kernel() && sub_group_size(*it).is_none()) {
+        for kernel in module.definitions().into_iter().filter(is_open) {
             kernel.set_metadata(SUB_GROUP_SIZE, Value::u32(size));
         }
     }

@@ -57,6 +57,20 @@ def check_geometry() -> None:
     agree(cv2.transpose, colour)
 
 
+def check_products() -> None:
+    """Where there is cl_intel_subgroups, these take kernels that assume sub-groups of 8. They are in one program."""
+    a, b, c = (plane[start : start + 64, :64].copy() for start in (0, 64, 128))
+
+    def multiply(left: Any, flags: int = 0, rows: int = 64) -> Any:
+        like = cv2.UMat if isinstance(left, cv2.UMat) else np.asarray
+        return cv2.gemm(left, like(b), 1, like(c[:rows]), 2, flags=flags)
+
+    agree(multiply, a, 1e-4)
+    for flags, rows in ((cv2.GEMM_1_T, 64), (cv2.GEMM_2_T, 64), (cv2.GEMM_1_T | cv2.GEMM_2_T, 64), (0, 50)):
+        on_device = multiply(cv2.UMat(a[:rows]), flags, rows).get()
+        assert_allclose(on_device, multiply(a[:rows], flags, rows), rtol=0, atol=1e-4)
+
+
 def check_statistics() -> None:
     agree(cv2.sumElems, colour)
     agree(lambda image: cv2.minMaxLoc(image)[:2], plane)
