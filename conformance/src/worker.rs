@@ -5,6 +5,7 @@
 
 use std::ffi::OsString;
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -48,6 +49,8 @@ impl Worker {
         let mut command = words.first().map_or_else(process::this_program, |program| Ok(Command::new(program)))?;
         command.args(words.iter().skip(1));
         command.arg(subcommand).args(target.arguments());
+        // A driver may go by what a command line did before, and a worker's work is not in that.
+        command.arg0(format!("worker-of-{}", std::process::id()));
         // Scoria then ends the worker, and so fails the test, if it misuses a lock. That takes time from a benchmark.
         if subcommand != "bench-worker" {
             command.env("SCORIA_CHECK_LOCKS", "1");

@@ -57,9 +57,15 @@ bitflags::bitflags! {
         /// While a second queue for kernels is open and idle, each submission to the first may start to take 35 µs
         /// longer, and go on so. So the idle one gets an empty batch now and then.
         const SLOWS_BESIDE_IDLE_QUEUE = 1 << 25;
+        /// Each queue adds about 15 ms to the opening of a device. So a command that has only ever used one queue of its
+        /// own gets only one.
+        const OPENS_QUEUES_SLOWLY = 1 << 26;
         /// Imported memory is pinned for writing at each submission, and if it is read-only the device is lost. So each
         /// range is tested before it is imported.
         const PINS_IMPORTS_LATE = 1 << 30;
+        /// Its OpenGL may copy a texture many times more slowly than a compute shader does, and takes seconds to read
+        /// a framebuffer into imported memory. So a shader copies where it can, and such a read goes by another buffer.
+        const GL_MOVES_PIXELS_SLOWLY = 1 << 29;
 
         // What Scoria relies on, though Vulkan does not promise it.
 
@@ -94,6 +100,8 @@ bitflags::bitflags! {
         const HOST_MEMORY_IS_LOCAL = 1 << 49;
         /// Device addresses that are marked for capture are possible host addresses, though others are not.
         const CAPTURED_ADDRESSES_ARE_LOW = 1 << 50;
+        /// Its OpenGL can take and leave an exported image in the general layout, with only waits on the host between.
+        const GL_NEEDS_NO_SEMAPHORES = 1 << 62;
         /// An image with optimal tiling is laid out as a linear one, so an imported image may be taken to be linear.
         const TILES_NO_IMAGES = 1 << 63;
 

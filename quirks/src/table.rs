@@ -81,6 +81,8 @@ const NVIDIA: Driver = Driver {
         CRASHES_ON_LOOP_FLAGS,
         CANCELS_HALF_CONVERSIONS,
         SLOWS_BESIDE_IDLE_QUEUE,
+        OPENS_QUEUES_SLOWLY,
+        GL_MOVES_PIXELS_SLOWLY,
         // These two were not seen here, but the tests have never run without them.
         DROPS_ADDED_ZERO,
         ROUNDS_FP64_WRONGLY,
@@ -92,6 +94,7 @@ const NVIDIA: Driver = Driver {
         ALLOCATES_WHOLE_HEAP,
         HOST_NEEDS_NO_BARRIER,
         HOST_MAY_POLL_MEMORY,
+        GL_NEEDS_NO_SEMAPHORES,
         ROUNDS_TO_EVEN_UNASKED,
         CONVERTS_FP16_DENORMALS,
     ],

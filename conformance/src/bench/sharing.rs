@@ -1,4 +1,4 @@
-//! A frame's way from another API to a kernel and back. That API clears one image, the kernel inverts it into another,
+//! A frame's way from another API to a kernel and back. That API fills one image, the kernel inverts it into another,
 //! and the API reads the start of the result.
 
 use super::{Bench, Rows};
@@ -56,16 +56,16 @@ fn vulkan_frame(b: &Bench) -> Result {
 fn gl_frame(b: &Bench) -> Result {
     let (gl, [width, height]) = (Gl::open(b, Flavour::Egl)?, frame_size(b));
     let (sharer, names) = (gl.sharer(b)?, [(); 2].map(|()| gl.texture(TEXTURE_2D, 1, RGBA8, [width, height, 1])));
-    let [source, target] = names.map(|name| gl.framebuffer(TEXTURE_2D, name, 0, 0));
+    gl.framebuffer(TEXTURE_2D, names[1], 0, 0);
+    // A device for computing takes longer to clear a frame than to share it.
+    gl.painter()?;
     let share = |name| sharer.context.gl_texture(TEXTURE_2D, 0, name);
     let (from, to, kernel) = (share(names[0])?, share(names[1])?, sharer.context.build(INVERT, "")?.kernel("k")?);
     kernel.set_args(&[&from, &to])?;
     b.measure(|| {
-        gl.select(source);
-        gl.clear(colour(b));
+        gl.paint(names[0], [width, height], colour(b));
         sharer.with(&[&from, &to], |queue| queue.launch(&kernel, Range::new(&[width, height])))?;
         sharer.queue.finish()?;
-        gl.select(target);
         compare(&gl.read_pixels(1, 1)?, &[!colour(b)])
     })?;
     compare(&gl.read_pixels(width, height)?, &vec![!colour(b); width * height])

@@ -99,11 +99,12 @@ impl Context {
     }
 
     pub fn gl_texture(&self, target: u32, level: i32, name: u32) -> Result<Mem> {
+        self.gl_texture_for(CL_MEM_READ_WRITE, target, level, name)
+    }
+
+    pub fn gl_texture_for(&self, flags: cl_mem_flags, target: u32, level: i32, name: u32) -> Result<Mem> {
         // SAFETY: only numbers are passed.
-        unsafe {
-            create!(clCreateFromGLTexture(self.raw(), CL_MEM_READ_WRITE, target, level, name))
-                .map(|raw| Mem::from_raw(raw))
-        }
+        unsafe { create!(clCreateFromGLTexture(self.raw(), flags, target, level, name)).map(|raw| Mem::from_raw(raw)) }
     }
 
     pub fn gl_event(&self, sync: usize) -> Result<Event> {

@@ -17,8 +17,8 @@ pub const ARRAY_BUFFER: u32 = 0x8892;
 pub const RENDERBUFFER: u32 = 0x8D41;
 pub const FRAMEBUFFER: u32 = 0x8D40;
 pub const RGBA8: u32 = 0x8058;
-const RGBA: u32 = 0x1908;
-const UNSIGNED_BYTE: u32 = 0x1401;
+pub const RGBA: u32 = 0x1908;
+pub const UNSIGNED_BYTE: u32 = 0x1401;
 const COLOR_ATTACHMENT0: u32 = 0x8CE0;
 
 /// Calls a function of OpenGL or its window system, with the types of these arguments. Needs an `unsafe` block.
@@ -255,6 +255,34 @@ impl Gl {
             }
         }
         framebuffer
+    }
+
+    /// A compute shader that gives a pixel to all of a 2D texture. See [`Self::paint`].
+    pub fn painter(&self) -> Result<u32> {
+        const COMPUTE_SHADER: u32 = 0x91B9;
+        const SOURCE: &CStr = c"#version 430
+            layout(local_size_x = 32, local_size_y = 8) in;
+            layout(rgba8, binding = 1) uniform writeonly image2D frame;
+            layout(location = 0) uniform uint pixel;
+            void main() { imageStore(frame, ivec2(gl_GlobalInvocationID.xy), unpackUnorm4x8(pixel)); }";
+        // SAFETY: those are the functions' types, and there is one string.
+        unsafe {
+            let program = gl!(self, glCreateShaderProgramv(COMPUTE_SHADER, 1i32, &SOURCE.as_ptr()) -> u32);
+            gl!(self, glUseProgram(program));
+            require(self.check().is_ok(), "OpenGL 4.3").map(|()| program)
+        }
+    }
+
+    /// With the painter, which must still be in use. The texture stays bound to its image unit.
+    pub fn paint(&self, texture: u32, [width, height]: [usize; 2], pixel: u32) {
+        const WRITE_ONLY: u32 = 0x88B9;
+        // SAFETY: those are the functions' types.
+        unsafe {
+            gl!(self, glBindImageTexture(1u32, texture, 0i32, 0u8, 0i32, WRITE_ONLY, RGBA8));
+            gl!(self, glUniform1ui(0i32, pixel));
+            gl!(self, glDispatchCompute(width.div_ceil(32) as u32, height.div_ceil(8) as u32, 1u32));
+            gl!(self, glMemoryBarrier(u32::MAX));
+        }
     }
 
     pub fn select(&self, framebuffer: u32) {

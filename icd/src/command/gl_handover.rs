@@ -17,7 +17,7 @@ use crate::engine::Engine;
 use crate::engine::ticket::Ticket;
 use crate::engine::uses::{READS, WRITES};
 use crate::engine::work::{Route, Routing};
-use crate::gl::{self, Stage};
+use crate::gl::{self, Link, Stage};
 use crate::memory::Memory;
 use crate::memory::outside::{GlShare, GlWay};
 
@@ -54,6 +54,7 @@ impl GlHandover {
     fn common(&self) -> impl Iterator<Item = (&Memory, MemoryHandle)> {
         self.shares().filter_map(|(memory, share)| match &share.way {
             GlWay::Exported(import) => Some((memory, import.handle)),
+            GlWay::Mirrored(_) => Some((memory, MemoryHandle::Opaque)),
             GlWay::Staged => None,
         })
     }
@@ -75,13 +76,23 @@ impl GlHandover {
         if self.handover == Handover::Acquire { Direction::ToDevice } else { Direction::ToHost }
     }
 
-    fn copy_staged(&self, engine: &'static Engine, slot: usize) -> Result<()> {
+    fn copy_mirrored(&self, link: &Link) -> Result<()> {
+        let mirrors = self.outdated().filter_map(|(_, share)| match &share.way {
+            GlWay::Mirrored(mirror) => Some(mirror),
+            _ => None,
+        });
+        link.reflect(mirrors, self.handover)
+    }
+
+    fn copy_staged(&self, link: &Link, engine: &'static Engine, slot: usize) -> Result<()> {
         let (mut placed, mut size) = (Vec::<Placed>::new(), 0);
-        for (memory, share) in self.outdated() {
+        for (memory, share) in self.outdated().filter(|(_, share)| matches!(share.way, GlWay::Staged)) {
             placed.push((memory, share.object, size));
             size += memory.storage.size.next_multiple_of(ALIGNMENT);
         }
-        let Some(link) = placed.first().and_then(|(memory, ..)| memory.context.gl.get()) else { return Ok(()) };
+        if placed.is_empty() {
+            return Ok(());
+        }
         let (stage, objects) = (link.stage(engine.vulkan, size)?, placed.iter().map(|&(_, object, at)| (object, at)));
         if self.handover == Handover::Acquire {
             stage.gather(objects.clone().collect())?;
@@ -139,8 +150,15 @@ impl Command for GlHandover {
     }
 
     fn run(&self, engine: &'static Engine, slot: usize) -> Result<()> {
+        let Some(link) = self.memories.first().and_then(|memory| memory.context.gl.get()) else { return Ok(()) };
+        if self.handover == Handover::Acquire {
+            self.copy_mirrored(link)?;
+        }
         self.hand_over_common(engine, slot)?;
-        self.copy_staged(engine, slot)
+        if self.handover == Handover::Release {
+            self.copy_mirrored(link)?;
+        }
+        self.copy_staged(link, engine, slot)
     }
 
     fn issued(&self, _: Ticket) {

@@ -6,9 +6,10 @@ use std::ops::Deref;
 
 use opencl_sys as cl;
 
-use super::Current;
 use super::export::Exporter;
 use super::library::functions;
+use super::shader::Computing;
+use super::{Current, FAILED};
 use crate::base::error::{Result, fail};
 
 const PACK_ALIGNMENT: u32 = 0x0D05;
@@ -16,6 +17,9 @@ const UNPACK_ALIGNMENT: u32 = 0x0CF5;
 const OUT_OF_MEMORY: u32 = 0x0505;
 const EXTENSIONS: u32 = 0x1F03;
 const NUM_EXTENSIONS: u32 = 0x821D;
+
+const FOR_COMPUTING: [&CStr; 3] =
+    [c"GL_ARB_compute_shader", c"GL_ARB_direct_state_access", c"GL_ARB_shader_subroutine"];
 
 pub const TIMEOUT_EXPIRED: u32 = 0x911B;
 pub const TIMEOUT_IGNORED: u64 = u64::MAX;
@@ -26,6 +30,7 @@ pub const PIXEL_PACK_BUFFER: u32 = 0x88EB;
 pub const PIXEL_UNPACK_BUFFER: u32 = 0x88EC;
 pub const BUFFER_SIZE: u32 = 0x8764;
 pub const STREAM_READ: u32 = 0x88E1;
+pub const STREAM_COPY: u32 = 0x88E2;
 pub const MAP_READ_BIT: u32 = 1;
 pub const MAP_WRITE_BIT: u32 = 2;
 pub const MAP_INVALIDATE_RANGE_BIT: u32 = 4;
@@ -44,6 +49,8 @@ pub const TEXTURE_WIDTH: u32 = 0x1000;
 pub const TEXTURE_HEIGHT: u32 = 0x1001;
 pub const TEXTURE_DEPTH: u32 = 0x8071;
 pub const TEXTURE_INTERNAL_FORMAT: u32 = 0x1003;
+pub const TEXTURE_MAG_FILTER: u32 = 0x2800;
+pub const TEXTURE_MIN_FILTER: u32 = 0x2801;
 pub const TEXTURE_BASE_LEVEL: u32 = 0x813C;
 pub const TEXTURE_MAX_LEVEL: u32 = 0x813D;
 pub const TEXTURE_BUFFER_DATA_STORE_BINDING: u32 = 0x8C2D;
@@ -105,6 +112,7 @@ functions! {
         PixelStorei(u32, i32);
         ReadPixels(i32, i32, i32, i32, u32, u32, usize);
         TexImage2D(u32, i32, u32, i32, i32, i32, u32, u32, usize);
+        TexParameteri(u32, u32, u32);
         TexSubImage2D(u32, i32, i32, i32, i32, i32, u32, u32, usize);
         TexSubImage3D(u32, i32, i32, i32, i32, i32, i32, i32, u32, u32, usize);
         UnmapBuffer(u32) -> u8;
@@ -131,6 +139,14 @@ functions! {
         GetUnsignedBytevEXT(u32, *mut u8);
         ImportMemoryFdEXT(u32, u64, u32, i32);
         MemoryObjectParameterivEXT(u32, u32, *const i32);
+        TexStorageMem2DEXT(u32, i32, u32, i32, i32, u32, u64);
+    }
+}
+
+functions! {
+    /// In OpenGL 4.3 and OpenGL ES 3.2.
+    Copying: "gl" {
+        CopyImageSubData(u32, u32, i32, i32, i32, i32, u32, u32, i32, i32, i32, i32, i32, i32, i32);
     }
 }
 
@@ -141,6 +157,8 @@ pub struct Gl {
     common: Common,
     pub desktop: Option<Desktop>,
     pub importing: Option<Importing>,
+    pub copying: Option<Copying>,
+    pub computing: Option<Computing>,
     pub exporter: Option<Exporter>,
 }
 
@@ -157,7 +175,10 @@ impl Gl {
     pub(super) fn load(context: &dyn Current) -> Option<Self> {
         let address_of = |name: &CStr| context.address_of(name);
         let desktop = if context.is_embedded() { None } else { Some(Desktop::load(address_of)?) };
-        let mut gl = Self { common: Common::load(address_of)?, desktop, importing: None, exporter: context.exporter() };
+        let (common, exporter) = (Common::load(address_of)?, context.exporter());
+        let mut gl = Self { common, desktop, importing: None, copying: None, computing: None, exporter };
+        gl.copying = Copying::load(address_of).filter(|_| gl.has(c"GL_ARB_copy_image") || gl.has(c"GL_OES_copy_image"));
+        gl.computing = Computing::load(address_of).filter(|_| FOR_COMPUTING.iter().all(|name| gl.has(name)));
         gl.importing = Importing::load(address_of).filter(|_| gl.has(c"GL_EXT_memory_object_fd"));
         // SAFETY: the context is current.
         unsafe {
@@ -178,6 +199,12 @@ impl Gl {
             let mut names = (0..count as u32).map(|index| (self.GetStringi)(EXTENSIONS, index));
             names.any(|name| !name.is_null() && CStr::from_ptr(name) == extension)
         }
+    }
+
+    pub fn finish_copies(&self) -> Result<()> {
+        // SAFETY: the context is current.
+        unsafe { (self.Finish)() };
+        self.check(FAILED, "OpenGL could not copy an object; it may have been deleted, redefined or mapped")
     }
 
     /// Fails with this code if a call has failed since the last check.

@@ -52,6 +52,15 @@ pub struct Format {
 }
 
 impl Format {
+    /// The internal format that is like that of the device's image, which has no colour space and no order of its own.
+    pub(super) fn as_stored(self) -> u32 {
+        if [cl::CL_sRGBA, cl::CL_BGRA].contains(&self.order) { RGBA8 } else { self.internal }
+    }
+
+    pub(super) fn is_integer(self) -> bool {
+        INTEGER.contains(&self.channels)
+    }
+
     pub(super) fn of(internal: u32) -> Option<Self> {
         match internal {
             SRGB8_ALPHA8 => Some(Self { order: cl::CL_sRGBA, internal, ..Self::of(RGBA8)? }),

@@ -1,15 +1,18 @@
 //! The driver's link to an application's OpenGL: a context in the same share group, on a thread of its own.
 //!
-//! So the application's state is never touched, and it may call from any thread. OpenGL's libraries are never loaded
-//! here: an application that has a context has loaded them.
+//! So the application's state stays as it is, and it may call from any thread. Only [`shader`] also works in the
+//! application's context. OpenGL's libraries are never loaded here: an application that has a context has loaded them.
 
 mod calls;
 mod egl;
 mod export;
 mod format;
 mod glx;
+mod import;
 mod library;
+mod mirror;
 mod object;
+mod shader;
 mod stage;
 mod thread;
 
@@ -19,15 +22,19 @@ use std::sync::{Arc, LazyLock};
 
 use opencl_sys as cl;
 use scoria_locks::{Mutex, rank};
-use scoria_vulkan::external::MemoryHandle;
-use scoria_vulkan::{self as vulkan, Adapter};
+use scoria_quirks::Quirks;
+use scoria_vulkan::external::{Handover, MemoryHandle};
+use scoria_vulkan::{self as vulkan, Adapter, Image, ImageDescription};
 
 use self::calls::*;
+pub use self::mirror::Mirror;
 pub use self::object::{Name, Object, texture_kinds};
+use self::shader::{Bindings, Programs};
 pub use self::stage::Stage;
 use self::thread::Thread;
 use crate::base::error::{Error, Result, ensure};
 
+const FAILED: i32 = cl::CL_OUT_OF_RESOURCES;
 const NOT_SHAREABLE: Error = Error::new(
     cl::CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR,
     "the display and context are not valid, or do not allow OpenGL 3.2 or OpenGL ES 3.1",
@@ -58,6 +65,9 @@ pub struct Link {
     /// The stage of the last handover.
     spare: Mutex<rank::GlStage, Option<Stage>>,
     thread: Arc<Thread>,
+    /// The application's context.
+    shared: usize,
+    programs: Arc<Programs>,
     /// Those of the driver and the device, if OpenGL can import their memory.
     uuids: Option<[[u8; 16]; 2]>,
 }
@@ -78,8 +88,9 @@ impl Link {
         if let Share::Glx { display, .. } = share {
             glx::stop_with_display(display, &thread);
         }
-        let uuids = thread.run(|gl| Ok(stage::importable_uuids(gl)))?;
-        Ok(Self { spare: Mutex::default(), thread, uuids })
+        let uuids = thread.run(|gl| Ok(import::importable_uuids(gl)))?;
+        let (Share::Egl { context: shared, .. } | Share::Glx { context: shared, .. }) = share;
+        Ok(Self { spare: Mutex::default(), thread, shared, programs: Arc::default(), uuids })
     }
 
     /// Whether OpenGL is known to run on a device, and can use its memory.
@@ -87,9 +98,13 @@ impl Link {
         self.uuids == Some([adapter.driver_uuid, adapter.uuid])
     }
 
-    pub fn caller_has_context(&self) -> bool {
+    fn callers_context(&self) -> usize {
         // SAFETY: any thread may ask.
-        unsafe { (self.thread.getter)() != 0 }
+        unsafe { (self.thread.getter)() }
+    }
+
+    pub fn caller_has_context(&self) -> bool {
+        self.callers_context() != 0
     }
 
     /// Waits for the context that is current on this thread. Returns whether there is one.
@@ -114,6 +129,50 @@ impl Link {
             return None;
         }
         self.thread.run(move |gl| Ok(export::dma_buf(gl, buffer, object.bytes()))).ok()?
+    }
+
+    /// An image for an object, and OpenGL's view of that, if there can be one. OpenGL has it at first.
+    pub fn mirror(
+        &self,
+        object: Object,
+        device: &'static vulkan::Device,
+        description: ImageDescription,
+    ) -> Option<(Image, Mirror)> {
+        let (adapter, pixels) = (device.adapter, object.pixels?);
+        // OpenGL may store BGRA in either order.
+        let is_suitable = pixels.kind == cl::CL_MEM_OBJECT_IMAGE2D && pixels.format.order != cl::CL_BGRA;
+        let is_possible = adapter.quirks.contains(Quirks::GL_NEEDS_NO_SEMAPHORES) && self.runs_on(adapter);
+        if !is_suitable || !is_possible || self.thread.gl.copying.is_none() {
+            return None;
+        }
+        let programs = adapter.quirks.contains(Quirks::GL_MOVES_PIXELS_SLOWLY).then(|| self.programs.clone());
+        let make = || -> Result<_> {
+            let (image, exported) = Image::exported(device, description)?;
+            Ok((image, Mirror::new(&self.thread, object, exported, programs)?))
+        };
+        make().inspect_err(|error| log::info!("an image is copied twice each way: {}", error.reason)).ok()
+    }
+
+    /// Copies objects to their mirrors for an acquire, or back for a release, and waits for that.
+    pub fn reflect<'a>(&self, mirrors: impl Iterator<Item = &'a Mirror>, handover: Handover) -> Result<()> {
+        let (pairs, gl): (Vec<_>, _) = (mirrors.map(|mirror| mirror.pair).collect(), &self.thread.gl);
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        if self.callers_context() == self.shared
+            && pairs.iter().all(|pair| pair.by_shader().is_some())
+            && let Some(bindings) = gl.computing.and_then(Bindings::save)
+        {
+            log::debug!("textures are copied in the application's context");
+            pairs.iter().for_each(|pair| pair.copy(gl, handover));
+            bindings.restore();
+            self.finish_callers_commands();
+            return Ok(());
+        }
+        self.thread.run(move |gl| {
+            pairs.iter().for_each(|pair| pair.copy(gl, handover));
+            gl.finish_copies()
+        })
     }
 
     /// A stage of at least this size, for copies to and from a device.
@@ -158,6 +217,8 @@ impl Link {
 impl Drop for Link {
     fn drop(&mut self) {
         *self.spare.get_mut() = None;
+        let programs = self.programs.clone();
+        self.thread.post(move |gl| programs.delete(gl));
         self.thread.stop();
     }
 }

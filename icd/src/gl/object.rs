@@ -32,7 +32,7 @@ pub struct Pixels {
     pub kind: cl::cl_mem_object_type,
     pub format: Format,
     /// As OpenGL counts: the layers of a 1D array are its rows.
-    size: [i32; 3],
+    pub(super) size: [i32; 3],
 }
 
 #[derive(Clone, Copy)]
@@ -136,6 +136,22 @@ impl Object {
                 bound(gl.BindBuffer, PIXEL_PACK_BUFFER, buffer, || self.read_pixels(gl, pixels, offset as usize));
             }
             _ => {}
+        }
+    }
+
+    /// The same, with pixels going by way of a buffer of OpenGL's own.
+    pub(super) fn read_by_detour(&self, gl: &Gl, buffer: u32, offset: u64) {
+        if self.range.is_some() {
+            return self.read(gl, buffer, offset);
+        }
+        // SAFETY: there is no data to read.
+        unsafe {
+            let between = answer(|to| (gl.GenBuffers)(1, to));
+            let allocate = || (gl.BufferData)(PIXEL_PACK_BUFFER, self.bytes() as isize, std::ptr::null(), STREAM_COPY);
+            bound(gl.BindBuffer, PIXEL_PACK_BUFFER, between, allocate);
+            self.read(gl, between, 0);
+            copy(gl, (between, 0), (buffer, offset as isize), self.bytes());
+            (gl.DeleteBuffers)(1, &between);
         }
     }
 

@@ -3,20 +3,18 @@
 //! Where OpenGL runs on that device and can import its memory, the buffer is the device's own, and the bytes never
 //! leave it. Otherwise the host maps the buffer.
 
-use std::os::fd::AsFd;
 use std::sync::Arc;
 
-use opencl_sys as cl;
-use scoria_vulkan::external::{Exported, lend};
+use scoria_quirks::Quirks;
 use scoria_vulkan::{self as vulkan, Allocation, Region};
 
-use super::Object;
 use super::calls::*;
+use super::import::Import;
 use super::object::bound;
 use super::thread::Thread;
-use crate::base::error::{OrFail, Result, ensure};
+use super::{FAILED, Object};
+use crate::base::error::{Result, ensure};
 
-const FAILED: i32 = cl::CL_OUT_OF_RESOURCES;
 /// A driver may want more memory than its buffer has bytes, as llvmpipe does.
 const SLACK: u64 = 4096;
 
@@ -25,19 +23,7 @@ pub struct Stage {
     device: &'static vulkan::Device,
     size: u64,
     buffer: u32,
-    /// The device's memory, and OpenGL's name for it.
-    shared: Option<(Allocation, u32)>,
-}
-
-/// Of OpenGL's driver and device, if it can import memory.
-pub(super) fn importable_uuids(gl: &Gl) -> Option<[[u8; 16]; 2]> {
-    let (importing, [mut driver, mut device]) = (gl.importing?, [[0; 16]; 2]);
-    // SAFETY: each answer has 16 bytes.
-    unsafe {
-        (importing.GetUnsignedBytevEXT)(DRIVER_UUID_EXT, driver.as_mut_ptr());
-        (importing.GetUnsignedBytei_vEXT)(DEVICE_UUID_EXT, 0, device.as_mut_ptr());
-    }
-    Some([driver, device])
+    shared: Option<(Allocation, Import)>,
 }
 
 impl Stage {
@@ -68,21 +54,12 @@ impl Stage {
     }
 
     fn share(&mut self) -> Result<()> {
-        let Exported { allocation, descriptor, size: whole, is_dedicated } =
-            Allocation::exported(self.device, self.size + SLACK)?;
-        let importing = self.thread.gl.importing.or_fail(FAILED, "OpenGL imports no memory")?;
-        // SAFETY: see `Gl`.
-        let memory = self.thread.run(move |_| Ok(answer(|to| unsafe { (importing.CreateMemoryObjectsEXT)(1, to) })))?;
-        self.shared = Some((allocation, memory));
-        let (buffer, size) = (self.buffer, self.size as isize);
-        // SAFETY: the memory is of the same driver and device, and is described as it was made.
-        self.thread.run(move |gl| unsafe {
-            (importing.MemoryObjectParameterivEXT)(memory, DEDICATED_MEMORY_OBJECT_EXT, &is_dedicated.into());
-            lend(descriptor.as_fd(), |copy| {
-                (importing.ImportMemoryFdEXT)(memory, whole, HANDLE_TYPE_OPAQUE_FD_EXT, copy);
-                gl.check(FAILED, "the import failed")
-            })?;
-            let attach = || (importing.BufferStorageMemEXT)(COPY_WRITE_BUFFER, size, memory, 0);
+        let (allocation, exported) = Allocation::exported(self.device, self.size + SLACK)?;
+        let (_, import) = self.shared.insert((allocation, Import::new(&self.thread, exported)?));
+        let (calls, memory, buffer, size) = (import.calls, import.name, self.buffer, self.size as isize);
+        self.thread.run(move |gl| {
+            // SAFETY: the memory has room for the buffer.
+            let attach = || unsafe { (calls.BufferStorageMemEXT)(COPY_WRITE_BUFFER, size, memory, 0) };
             bound(gl.BindBuffer, COPY_WRITE_BUFFER, buffer, attach);
             gl.check(FAILED, "no buffer could be made of it")
         })
@@ -99,7 +76,8 @@ impl Stage {
 
     /// Copies objects to their offsets, and waits for that.
     pub fn gather(&self, objects: Vec<(Object, u64)>) -> Result<()> {
-        self.copy(objects, Object::read)
+        let is_slow = self.shared.is_some() && self.device.adapter.quirks.contains(Quirks::GL_MOVES_PIXELS_SLOWLY);
+        self.copy(objects, if is_slow { Object::read_by_detour } else { Object::read })
     }
 
     /// Copies from the offsets to their objects, and waits for that.
@@ -111,9 +89,7 @@ impl Stage {
         let buffer = self.buffer;
         self.thread.run(move |gl| {
             objects.iter().for_each(|(object, offset)| copy(object, gl, buffer, *offset));
-            // SAFETY: see `Gl`.
-            unsafe { (gl.Finish)() };
-            gl.check(FAILED, "OpenGL could not copy an object; it may have been deleted, redefined or mapped")
+            gl.finish_copies()
         })
     }
 
@@ -138,13 +114,8 @@ impl Stage {
 
 impl Drop for Stage {
     fn drop(&mut self) {
-        let (buffer, memory) = (self.buffer, self.shared.as_ref().map(|shared| shared.1));
-        // SAFETY: see `Gl`. An import has its own reference to the memory.
-        self.thread.post(move |gl| unsafe {
-            (gl.DeleteBuffers)(1, &buffer);
-            if let Some((importing, memory)) = gl.importing.zip(memory) {
-                (importing.DeleteMemoryObjectsEXT)(1, &memory);
-            }
-        });
+        let buffer = self.buffer;
+        // SAFETY: see `Gl`.
+        self.thread.post(move |gl| unsafe { (gl.DeleteBuffers)(1, &buffer) });
     }
 }

@@ -47,6 +47,8 @@ pub struct GlShare {
 pub enum GlWay {
     /// They are the same memory.
     Exported(Import),
+    /// By one copy, which OpenGL makes.
+    Mirrored(gl::Mirror),
     /// By a copy to a [`gl::Stage`], and one from there.
     Staged,
 }
@@ -172,8 +174,9 @@ pub fn of_gl(
     let storage = match exported_by_gl(context, link, object, kind) {
         Some(storage) => storage,
         None => {
-            let mut storage = Storage::new(context, kind, size, None)?;
-            storage.outside = Outside::of_gl(object, GlWay::Staged);
+            let (backing, mirror) = mirrored_by_gl(context, link, object, kind).unzip();
+            let mut storage = Storage::new(context, kind, size, backing)?;
+            storage.outside = Outside::of_gl(object, mirror.map_or(GlWay::Staged, GlWay::Mirrored));
             storage
         }
     };
@@ -191,6 +194,17 @@ fn exported_by_gl(context: &Context, link: &gl::Link, object: gl::Object, kind: 
     let Outside::Import(import) = std::mem::take(&mut storage.outside) else { return None };
     storage.outside = Outside::of_gl(object, GlWay::Exported(import));
     Some(storage)
+}
+
+fn mirrored_by_gl(
+    context: &Context,
+    link: &gl::Link,
+    object: gl::Object,
+    kind: BackingKind,
+) -> Option<(Backing, gl::Mirror)> {
+    let BackingKind::Texture { description, texel_bytes } = kind else { return None };
+    let (image, mirror) = link.mirror(object, context.sole_member()?.engine.vulkan, description)?;
+    Some((Backing::Texture { image: Box::new(image), texel_bytes }, mirror))
 }
 
 impl Memory {

@@ -10,8 +10,9 @@ use std::sync::{LazyLock, OnceLock};
 use ash::vk::{self, ExternalMemoryFeatureFlags as Can, MemoryPropertyFlags as Memory};
 use ash::{ext, khr};
 
-use super::{FileKind, NO_DESCRIPTORS, kind_of, lend};
+use super::{FileKind, Handover, NO_DESCRIPTORS, Resource, kind_of, lend};
 use crate::block::{BUFFER_USAGE, Block};
+use crate::device::ASIDE_SPIN;
 use crate::physical::MAPPABLE;
 use crate::{Adapter, Allocation, Device, Error, Image, ImageDescription, Result, adapters};
 
@@ -31,9 +32,8 @@ pub enum Refusal {
     Failed(Error),
 }
 
-/// New memory, and what an importer must know of it.
+/// What an importer must know of new memory.
 pub struct Exported {
-    pub allocation: Allocation,
     pub descriptor: OwnedFd,
     pub size: u64,
     pub is_dedicated: bool,
@@ -149,6 +149,19 @@ impl Needs {
         Ok(unsafe { device.raw.allocate_memory(&info, None) }?)
     }
 
+    fn allocate_for_export(&self, device: &Device) -> Result<vk::DeviceMemory> {
+        let types = device.adapter.likely_types(self.memory.memory_type_bits);
+        let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(MemoryHandle::Opaque.raw());
+        self.allocate(device, *types.first().ok_or(Error::OutOfDeviceMemory)?, self.dedication, &mut export)
+    }
+
+    fn export(&self, device: &Device, memory: vk::DeviceMemory) -> Result<Exported> {
+        let info = vk::MemoryGetFdInfoKHR::default().memory(memory).handle_type(MemoryHandle::Opaque.raw());
+        // SAFETY: the memory was made for export, and each call gives a new descriptor.
+        let descriptor = unsafe { OwnedFd::from_raw_fd(calls(device).get_memory_fd(&info)?) };
+        Ok(Exported { descriptor, size: self.memory.size, is_dedicated: self.dedication })
+    }
+
     fn import(
         &self,
         device: &'static Device,
@@ -199,7 +212,7 @@ fn may_be_opaque(device: &'static Device, descriptor: BorrowedFd) -> bool {
     let Some((_, known)) = KINDS.iter().find(|entry| std::ptr::eq(entry.0, device.adapter)) else { return true };
     if known.get().is_none()
         && device.adapter.exports_memory()
-        && let Ok(sample) = Allocation::exported(device, 1 << 12)
+        && let Ok((_, sample)) = Allocation::exported(device, 1 << 12)
         && let Some(kind) = kind_of(sample.descriptor.as_raw_fd())
     {
         known.get_or_init(|| kind);
@@ -238,22 +251,35 @@ impl Allocation {
     }
 
     /// Device memory with an opaque descriptor, where the device [has such](Adapter::exports_memory).
-    pub fn exported(device: &'static Device, size: u64) -> Result<Exported> {
-        let handle = MemoryHandle::Opaque;
-        let (mut block, needs) = unbacked(device, handle, size)?;
-        let types = device.adapter.likely_types(needs.memory.memory_type_bits);
-        let memory_type = *types.first().ok_or(Error::OutOfDeviceMemory)?;
-        let mut export = vk::ExportMemoryAllocateInfo::default().handle_types(handle.raw());
-        block.bind(needs.allocate(device, memory_type, needs.dedication, &mut export)?)?;
-        let info = vk::MemoryGetFdInfoKHR::default().memory(block.memory).handle_type(handle.raw());
-        // SAFETY: the memory was made for export, and each call gives a new descriptor.
-        let descriptor = unsafe { OwnedFd::from_raw_fd(calls(device).get_memory_fd(&info)?) };
-        let (size, is_dedicated) = (needs.memory.size, needs.dedication);
-        Ok(Exported { allocation: Self::whole(block), descriptor, size, is_dedicated })
+    pub fn exported(device: &'static Device, size: u64) -> Result<(Self, Exported)> {
+        let (mut block, needs) = unbacked(device, MemoryHandle::Opaque, size)?;
+        block.bind(needs.allocate_for_export(device)?)?;
+        let exported = needs.export(device, block.memory)?;
+        Ok((Self::whole(block), exported))
     }
 }
 
 impl Image {
+    /// An image of zeros in memory of its own, which has an opaque descriptor. Its other users have it at first.
+    pub fn exported(device: &'static Device, description: ImageDescription) -> Result<(Self, Exported)> {
+        let mut image = Self::unbound(device, description, Some(MemoryHandle::Opaque))?;
+        let needs = Needs { dedication: true, ..Needs::of(device, vk::Buffer::null(), image.raw) };
+        let mut block = Block::unmapped(device, needs.memory.size);
+        block.memory = needs.allocate_for_export(device)?;
+        let exported = needs.export(device, block.memory)?;
+        image.bind(Allocation::whole(block))?;
+        // SAFETY: the image outlives the wait.
+        let (timeline, serial) = unsafe {
+            device.submit_aside(device.free_queue(), |commands| {
+                commands.initialise(&image);
+                commands.hand_over(Resource::Image(&image), MemoryHandle::Opaque, Handover::Release);
+                Ok::<_, Error>(())
+            })
+        }?;
+        timeline.wait(serial, ASIDE_SPIN)?;
+        Ok((image, exported))
+    }
+
     /// Another owner's image, which has optimal tiling and starts its memory. The descriptor stays the caller's.
     pub fn from_descriptor(
         device: &'static Device,

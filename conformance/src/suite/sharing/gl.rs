@@ -8,12 +8,12 @@ use crate::cl::sys::*;
 use crate::cl::{Context, Range, query};
 use crate::peer::gl::*;
 use crate::peer::{INVERT, inverted};
-use crate::suite::Suite;
-use crate::{Result, Session, add_tests, call, compare, ensure, ensure_eq, ensure_refused, gl, random, require};
+use crate::suite::{Suite, inner};
+use crate::{Result, Session, call, compare, ensure, ensure_eq, ensure_refused, gl, random, require};
 
 pub fn register(suite: &mut Suite) {
     for (name, flavour) in [("egl", Flavour::Egl), ("es", Flavour::Embedded), ("glx", Flavour::Glx)] {
-        suite.add(format!("sharing/gl/{name}/objects"), move |s| {
+        add_for_each_way(suite, &format!("{name}/objects"), move |s| {
             let gl = Gl::open(s, flavour)?;
             let sharer = gl.sharer(s)?;
             [buffers, textures, renderbuffer].into_iter().try_for_each(|test| test(s, &gl, &sharer))
@@ -21,7 +21,25 @@ pub fn register(suite: &mut Suite) {
         suite.add(format!("sharing/gl/{name}/contexts"), move |s| contexts(s, flavour));
         suite.add(format!("sharing/gl/{name}/exported_buffer"), move |s| exported_buffer(s, flavour));
     }
-    add_tests!(suite, "sharing/gl", [state_stays, from_another_thread, refusals]);
+    add_for_each_way(suite, "state_stays", state_stays);
+    add_for_each_way(suite, "programs_stay", programs_stay);
+    add_for_each_way(suite, "unusual_textures", unusual_textures);
+    add_for_each_way(suite, "from_another_thread", from_another_thread);
+    add_for_each_way(suite, "refusals", refusals);
+}
+
+/// Adds a test, and the same with the quirks by which NVIDIA's images are copied. Lavapipe can do that too.
+fn add_for_each_way(suite: &mut Suite, name: &str, test: impl Fn(&Session) -> Result + Copy + 'static) {
+    suite.add(format!("sharing/gl/{name}"), test);
+    let name = format!("sharing/gl/mirrored/{name}");
+    suite.add(name.clone(), move |s| {
+        if inner::is_this_process() {
+            return test(s);
+        }
+        let is_possible = s.is_scoria() && !s.device.is_gpu() && Gl::open(s, Flavour::Egl)?.runs_on(s)?;
+        require(is_possible, "lavapipe, and the OpenGL of the same Mesa")?;
+        inner::run(s, &name, &[("SCORIA_QUIRKS", "gl_needs_no_semaphores,gl_moves_pixels_slowly".as_ref())]).map(drop)
+    });
 }
 
 /// The words of a buffer that is large enough to be exported.
@@ -163,6 +181,75 @@ fn state_stays(s: &Session) -> Result {
     compare(&gl.read_pixels(3, 2)?, &[1, 2, 3, 4, 5, 6])
 }
 
+/// The program in use and the image units stay, and so does an error that the application has not read.
+fn programs_stay(s: &Session) -> Result {
+    const CURRENT_PROGRAM: u32 = 0x8B8D;
+    /// The name, level, access and format.
+    const IMAGE_BINDING: [u32; 4] = [0x8F3A, 0x8F3B, 0x8F3E, 0x906E];
+    let (gl, size) = (Gl::open(s, Flavour::Egl)?, [70, 9, 1]);
+    let (sharer, name, painter) = (gl.sharer(s)?, gl.texture(TEXTURE_2D, 1, RGBA8, size), gl.painter()?);
+    let (image, mut read) = (sharer.context.gl_texture(TEXTURE_2D, 0, name)?, vec![0u32; size[0] * size[1]]);
+    gl.framebuffer(TEXTURE_2D, name, 0, 0);
+    // SAFETY: those are the functions' types.
+    let state = || unsafe {
+        let (mut program, mut units) = (0i32, [[0i32; 4]; 2]);
+        gl!(gl, glGetIntegerv(CURRENT_PROGRAM, &raw mut program));
+        for (unit, values) in (0u32..).zip(&mut units) {
+            IMAGE_BINDING.into_iter().zip(values).for_each(|(name, to)| gl!(gl, glGetIntegeri_v(name, unit, to)));
+        }
+        (program, units)
+    };
+    for pixel in [0x0a0b_0c0d, 0x1a1b_1c1d, 0x2a2b_2c2d] {
+        gl.paint(name, [size[0], size[1]], pixel);
+        let before = state();
+        // SAFETY: that is the function's type.
+        unsafe { gl!(gl, glEnable(0u32)) };
+        sharer.with(&[&image], |queue| {
+            queue.read_image(&image, [0; 3], size, &mut read)?;
+            queue.write_image(&image, [0; 3], size, &inverted(&read))
+        })?;
+        ensure!(gl.check().is_err(), "the application's error was taken");
+        ensure_eq!(state(), before);
+        compare(&gl.read_pixels(size[0], size[1])?, &vec![!pixel; read.len()])?;
+        if pixel == 0x0a0b_0c0d {
+            // SAFETY: that is the function's type. The program lasts for as long as it is in use.
+            unsafe { gl!(gl, glDeleteProgram(painter)) };
+        }
+    }
+    Ok(())
+}
+
+/// Those that a shader, or any copy between images, would pass over.
+fn unusual_textures(s: &Session) -> Result {
+    const MIN_FILTER: u32 = 0x2801;
+    const LINEAR: u32 = 0x2601;
+    const WITH_MIPMAPS: u32 = 0x2702;
+    const SRGB8_ALPHA8: u32 = 0x8C43;
+    let (gl, size) = (Gl::open(s, Flavour::Egl)?, [21, 13, 1]);
+    let sharer = gl.sharer(s)?;
+    for (internal, filter) in [(RGBA8, LINEAR), (RGBA8, WITH_MIPMAPS), (RGBA, LINEAR), (SRGB8_ALPHA8, LINEAR)] {
+        let (name, pixels) = (gl.generate("glGenTextures"), random::bits(&mut s.rng(), size[0] * size[1]));
+        let [width, height, _] = size.map(|count| count as i32);
+        // SAFETY: those are the functions' types, and there are so many pixels.
+        unsafe {
+            gl!(gl, glBindTexture(TEXTURE_2D, name));
+            gl!(gl, glTexImage2D(TEXTURE_2D, 0, internal, width, height, 0, RGBA, UNSIGNED_BYTE, pixels.as_ptr()));
+            gl!(gl, glTexParameteri(TEXTURE_2D, MIN_FILTER, filter));
+        }
+        let image = sharer.context.gl_texture_for(CL_MEM_READ_ONLY, TEXTURE_2D, 0, name)?;
+        let mut read = vec![0u32; pixels.len()];
+        sharer.with(&[&image], |queue| {
+            queue.read_image(&image, [0; 3], size, &mut read)?;
+            queue.write_image(&image, [0; 3], size, &inverted(&pixels))
+        })?;
+        gl.framebuffer(TEXTURE_2D, name, 0, 0);
+        let results = [read, gl.read_pixels(size[0], size[1])?].concat();
+        compare(&results, &[&pixels[..], &inverted(&pixels)].concat())
+            .map_err(|error| error.during(format!("format {internal:#x}, filter {filter:#x}")))?;
+    }
+    Ok(())
+}
+
 /// A thread with no context of OpenGL follows it by an event, and is held by a user event without blocking.
 fn from_another_thread(s: &Session) -> Result {
     const GPU_COMMANDS_COMPLETE: u32 = 0x9117;
@@ -219,7 +306,11 @@ fn refusals(s: &Session) -> Result {
     // SAFETY: that is the function's type.
     unsafe { gl!(gl, glDeleteBuffers(1i32, &raw const buffer)) };
     ensure_refused!(queue.acquire_gl(&[&shared]), CL_OUT_OF_RESOURCES);
-    queue.acquire_gl(&[&context.gl_texture(TEXTURE_2D, 0, texture)?])?;
-    queue.finish()?;
+    let shared = context.gl_texture(TEXTURE_2D, 0, texture)?;
+    queue.acquire_gl(&[&shared])?;
+    queue.release_gl(&[&shared])?;
+    // SAFETY: that is the function's type.
+    unsafe { gl!(gl, glDeleteTextures(1i32, &raw const texture)) };
+    ensure_refused!(queue.acquire_gl(&[&shared]), CL_OUT_OF_RESOURCES);
     gl.check()
 }
