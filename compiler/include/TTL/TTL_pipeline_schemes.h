@@ -49,6 +49,8 @@ __TTL_INLINE void __TTL_import_tile(int line, __TTL_importer_t *in, TTL_tile_t t
     const TTL_const_ext_tensor_t whole = in->source;
     in->tile = tile;
     in->buffer = buffer;
+    in->held.width = 0;
+    if (TTL_shape_empty(tile.shape)) return;
     in->held = __TTL_start_padded_import(
         line, __TTL_imported(in),
         TTL_create_const_ext_tensor(whole.base, tile.shape, whole.layout, tile.offset, whole.elem_size), in->event,

@@ -107,19 +107,27 @@ __TTL_INLINE TTL_tile_t TTL_create_tile(TTL_dim_t x, TTL_dim_t y, TTL_dim_t z, T
 
 // The plane of the grid that holds a valid id. The test lets a 2D tiler do without the division.
 __TTL_INLINE TTL_dim_t __TTL_tile_plane(int id, TTL_tiler_t tiler) {
-    return tiler.cache.tiles_in_depth == 1 ? 0 : id / tiler.cache.tiles_in_plane;
+    return tiler.cache.tiles_in_depth == 1 ? 0 : id / TTL_MAX(tiler.cache.tiles_in_plane, 1u);
+}
+
+// With no branch, so that where a later test finds the tile not empty, the compiler still knows its shape.
+__TTL_INLINE TTL_tile_t __TTL_tile_if(bool is_valid, TTL_tile_t tile) {
+    const TTL_shape_t shape = tile.shape;
+    const TTL_offset_t at = tile.offset;
+    return (TTL_tile_t){{is_valid ? shape.width : 0, is_valid ? shape.height : 0, is_valid ? shape.depth : 0},
+                        {is_valid ? at.x : 0, is_valid ? at.y : 0, is_valid ? at.z : 0}};
 }
 
 // Ids run along x, then y, then z. One out of range gives the empty tile.
 __TTL_INLINE TTL_tile_t TTL_get_tile(int id, TTL_tiler_t tiler) {
-    if (!TTL_valid_tile_id(id, tiler)) return TTL_create_empty_tile();
     const TTL_dim_t z = __TTL_tile_plane(id, tiler), in_plane = id - z * tiler.cache.tiles_in_plane;
-    return TTL_create_tile(in_plane % tiler.cache.tiles_in_width, in_plane / tiler.cache.tiles_in_width, z, tiler);
+    const TTL_dim_t columns = TTL_MAX(tiler.cache.tiles_in_width, 1u);
+    return __TTL_tile_if(TTL_valid_tile_id(id, tiler), TTL_create_tile(in_plane % columns, in_plane / columns, z, tiler));
 }
 
 // Ids run along y, then x, then z.
 __TTL_INLINE TTL_tile_t TTL_get_tile_column_major(int id, TTL_tiler_t tiler) {
-    if (!TTL_valid_tile_id(id, tiler)) return TTL_create_empty_tile();
     const TTL_dim_t z = __TTL_tile_plane(id, tiler), in_plane = id - z * tiler.cache.tiles_in_plane;
-    return TTL_create_tile(in_plane / tiler.cache.tiles_in_height, in_plane % tiler.cache.tiles_in_height, z, tiler);
+    const TTL_dim_t rows = TTL_MAX(tiler.cache.tiles_in_height, 1u);
+    return __TTL_tile_if(TTL_valid_tile_id(id, tiler), TTL_create_tile(in_plane / rows, in_plane % rows, z, tiler));
 }

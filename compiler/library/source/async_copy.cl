@@ -145,10 +145,13 @@ static uint accesses_held(uint width) { return width == 16 ? 4 : 8; }
 #define HELD_uchar HELD_uint
 
 #define LOAD_HELD(T, ...)                                                                                              \
-    _Pragma("unroll") for (uint i = 0; i < accesses_held(sizeof(T)); i++) {                                            \
-        Access access = next_access(box, &at, stride);                                                                 \
-        ((private uint *)offsets)[i] = access.wanted ? access.to : NO_ACCESS;                                          \
-        if (access.wanted) HELD_##T(i) = *(const global T *)((const global uchar *)from + access.from);                \
+    {                                                                                                                  \
+        Place at = place_of(box, item_in_group() * sizeof(T)), stride = place_of(box, group_items() * sizeof(T));      \
+        _Pragma("unroll") for (uint i = 0; i < accesses_held(sizeof(T)); i++) {                                        \
+            Access access = next_access(box, &at, stride);                                                             \
+            ((private uint *)offsets)[i] = access.wanted ? access.to : NO_ACCESS;                                      \
+            if (access.wanted) HELD_##T(i) = *(const global T *)((const global uchar *)from + access.from);            \
+        }                                                                                                              \
     }
 
 #define STORE_HELD(T, ...)                                                                                             \
@@ -169,7 +172,6 @@ OVERLOAD uint __scoria_start_import(private uint16 *data, private uint8 *offsets
     bits &= -aligned;
     uint width = widest(bits, element), step = group_items() * width;
     if (box.line_bytes * box.lines * box.planes > accesses_held(width) * step) return 0;
-    Place at = place_of(box, item_in_group() * width), stride = place_of(box, step);
     WITH_WIDEST(bits, element, LOAD_HELD, )
     return width;
 }
