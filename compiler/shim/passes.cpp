@@ -9,6 +9,9 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+
+#include <mutex>
 
 using namespace llvm;
 
@@ -126,6 +129,16 @@ struct SpaceAlias : AnalysisInfoMixin<SpaceAlias> {
   Result run(Function &, FunctionAnalysisManager &) { return Result(); }
 };
 
+// A branch costs a GPU as much as a dozen instructions, and keeps the loads around it apart. So `simplifycfg` is to
+// compute small arms and conditions on both ways. It has these limits as options only.
+void prefer_selections() {
+  auto options = cl::getRegisteredOptions();
+  const std::pair<StringRef, StringRef> limits[] = {
+      {"bonus-inst-threshold", "6"}, {"phi-node-folding-threshold", "6"}, {"two-entry-phi-node-folding-threshold", "12"}};
+  for (auto [name, value] : limits)
+    options[name]->addOccurrence(0, name, value);
+}
+
 // Is told the name of each pass as it starts.
 using Watcher = void (*)(const char *name, size_t size);
 
@@ -140,6 +153,8 @@ struct Analyses {
   Watcher watch = nullptr;
 
   explicit Analyses(const Triple &target) {
+    static std::once_flag tuned;
+    std::call_once(tuned, prefer_selections);
     callbacks.registerBeforeNonSkippedPassCallback([this](StringRef name, const Any &) {
       if (watch)
         watch(name.data(), name.size());
