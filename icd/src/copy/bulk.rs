@@ -23,7 +23,7 @@ use crate::engine::batch::Batch;
 const SMALLEST_PIECE: u64 = 256 << 10;
 const LARGEST_PIECE: u64 = 2 << 20;
 /// Another thread is worth waking for this much.
-const BYTES_PER_THREAD: u64 = 2 << 20;
+const BYTES_PER_THREAD: u64 = 512 << 10;
 
 /// This many threads that write straight across the bus get all that it gives them. The DMA engine can add to that.
 const MOST_DIRECT_WRITERS: u64 = 4;
