@@ -20,6 +20,13 @@ pub const MOST_STREAMS: usize = 2;
 /// Of the queues that run kernels, where there are several.
 const PRIORITIES: [f32; MOST_STREAMS] = [0.5, 1.0];
 
+/// Which of its queues a device is opened with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Queues {
+    One,
+    All,
+}
+
 /// The queue for a batch that is not part of a caller's own stream.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum QueueKind {
@@ -64,9 +71,14 @@ pub struct Device {
 }
 
 impl Device {
-    pub fn open(adapter: &'static Adapter) -> Result<&'static Self> {
+    /// A number of streams in the settings overrides `queues`.
+    pub fn open(adapter: &'static Adapter, queues: Queues) -> Result<&'static Self> {
         let instance = adapter.physical.instance;
-        let raw = create(adapter)?;
+        let (count, copy_family) = match queues {
+            Queues::One if wanted_streams().is_none() => (1, None),
+            _ => (queue_count(adapter), adapter.copy_family),
+        };
+        let raw = create(adapter, count, copy_family)?;
         log::info!("{} is tuned as {}, with these quirks: {}", adapter.name, adapter.driver.name, adapter.quirks);
         let queue = |family, index| {
             // SAFETY: the device was created with these queues.
@@ -83,8 +95,8 @@ impl Device {
             freed_blocks: AtomicU64::new(0),
             timelines: RwLock::default(),
             samplers: Default::default(),
-            queues: (0..queue_count(adapter) as u32).map(|index| queue(adapter.family, index)).collect(),
-            copy_queue: adapter.copy_family.map(|family| queue(family, 0)),
+            queues: (0..count as u32).map(|index| queue(adapter.family, index)).collect(),
+            copy_queue: copy_family.map(|family| queue(family, 0)),
             lost: AtomicBool::new(false),
             abandoned: AtomicBool::new(false),
             closed: AtomicBool::new(false),
@@ -274,12 +286,12 @@ fn queue_count(adapter: &Adapter) -> usize {
     wanted_streams().unwrap_or(MOST_STREAMS).min(offered)
 }
 
-fn create(adapter: &Adapter) -> Result<ash::Device> {
-    let queue = |family| {
-        let count = if family == adapter.family { queue_count(adapter) } else { 1 };
+fn create(adapter: &Adapter, count: usize, copy_family: Option<u32>) -> Result<ash::Device> {
+    let queue = |(family, count): (u32, usize)| {
         let priorities = &PRIORITIES[MOST_STREAMS - count..];
         vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(priorities)
     };
-    let queues: Vec<_> = adapter.families().into_iter().map(queue).collect();
+    let families = std::iter::once((adapter.family, count)).chain(copy_family.map(|family| (family, 1)));
+    let queues: Vec<_> = families.map(queue).collect();
     adapter.physical.offer.open(&adapter.physical, &queues)
 }

@@ -47,7 +47,7 @@ pub use ash::vk::{ComponentSwizzle as Swizzle, Format, SamplerAddressMode as Add
 pub use block::Region;
 pub use chip::Chip;
 pub use commands::{Commands, Texels};
-pub use device::{Device, MOST_STREAMS, QueueKind};
+pub use device::{Device, MOST_STREAMS, QueueKind, Queues};
 pub use error::{Error, Result};
 pub use features::{Features, Independence};
 pub use formats::FormatUses;

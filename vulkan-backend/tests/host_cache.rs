@@ -7,7 +7,7 @@ fn the_host_sees_a_write_only_once_it_has_arrived() {
     // SAFETY: the only other thread is waiting for this test.
     unsafe { std::env::set_var("SCORIA_HIDE", "cachedCoherentMemory") };
     let adapter = adapters().unwrap().iter().flatten().next().expect("a usable device");
-    let device = Device::open(adapter).unwrap();
+    let device = Device::open(adapter, scoria_vulkan::Queues::All).unwrap();
     let memory = Pool::new(device).allocate(Placement::Cached, 64).unwrap();
     // SAFETY: the memory outlives the fill, and is read only after it.
     unsafe {

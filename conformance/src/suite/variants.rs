@@ -21,6 +21,7 @@ pub fn register(suite: &mut Suite) {
     add(suite, "same_bits/half", |s| print_float_results(s, "half"), prints_the_same);
     add(suite, "constants_keep_their_addresses", constants_keep_their_addresses, |run| run("force").map(drop));
     add(suite, "tactics_keep_results", tactics_keep_results, |run| run("force").map(drop));
+    add(suite, "sweeps_keep_results", sweeps_keep_results, |run| run("auto").map(drop));
 }
 
 fn add(suite: &mut Suite, name: &str, body: InnerTest, judge: fn(Run) -> Result) {
@@ -241,7 +242,7 @@ fn prints_the_same(run: Run) -> Result {
 
 /// A forced variant's tactic goes by a hash of its kernel's name, so these kernels meet them all between them.
 fn tactics_keep_results(s: &Session) -> Result {
-    const KERNELS: usize = 18;
+    const KERNELS: usize = 27;
     const TURNS: u32 = 37;
     const HEIGHT: usize = 6;
     let kernel = |index| {
@@ -262,6 +263,33 @@ fn tactics_keep_results(s: &Session) -> Result {
             let range = Range::new(&[width, HEIGHT]).local(&[24, 3]);
             s.queue.run(&program.kernel(&format!("k{index}"))?, range, &[&out, &TURNS])?;
             compare(&s.read::<u32>(&out)?, &Vec::from_iter((0..items as u32).map(sum).chain([0; 256])))?;
+        }
+    }
+    Ok(())
+}
+
+/// A program that tunes itself. Its later sizes may borrow the variants of earlier ones, or find their pipelines made.
+fn sweeps_keep_results(s: &Session) -> Result {
+    const TURNS: u32 = 500;
+    const REPEATS: u32 = 12;
+    let source = "uint mix(uint x, uint turns) { for (uint t = 0; t < turns; t++) x = x * 5 + t; return x; }
+        kernel void blind(global uint *v, uint turns) { v[get_global_id(0)] += mix(get_global_id(0), turns); }
+        kernel void grouped(global uint *v, uint turns) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            v[get_global_id(0)] += mix(get_group_id(0) * get_local_size(0) + get_local_id(0), turns);
+        }";
+    let program = s.context.build(source, "")?;
+    let sum = |item| (0..TURNS).fold(item, |x: u32, turn| x.wrapping_mul(5).wrapping_add(turn)).wrapping_mul(REPEATS);
+    let sums = Vec::from_iter((0..1 << 17).map(sum));
+    for name in ["blind", "grouped"] {
+        let kernel = program.kernel(name)?;
+        for (groups, size) in [(2048, 64), (1023, 128), (4095, 32), (3, 32), (999, 64)] {
+            let (items, out) = (groups * size, s.zeros::<u32>(groups * size + 256)?);
+            for _ in 0..REPEATS {
+                s.queue.run(&kernel, Range::groups(items, size), &[&out, &TURNS])?;
+                s.queue.finish()?;
+            }
+            compare(&s.read::<u32>(&out)?, &[&sums[..items], &[0; 256]].concat())?;
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use scoria_locks::{OnceCell, rank};
 use scoria_quirks::Quirks;
 
+use super::compiled::Compiled;
 use super::habits;
 use super::module::Module;
 use crate::base::error::Result;
@@ -21,6 +22,8 @@ const KERNELS_AT_BUILD: usize = 2;
 const KERNELS_AT_CREATION: usize = 16;
 /// An exit has to wait for a pipeline, so none is made on a guess from code larger than this.
 const MOST_GUESSED_WORDS: usize = 50_000;
+/// How many group sizes are made ready ahead of a program that tries one after another.
+const SIZES_AHEAD: u32 = 3;
 
 #[derive(Default)]
 pub struct Anticipation {
@@ -93,7 +96,22 @@ fn compile_with_pipeline(module: &Module, index: usize) -> Result<()> {
     Ok(())
 }
 
-/// Starts on the pipeline for a group size that the stand-in has been running.
+/// Programs tune themselves by doubling the group size. If a launch needs a new pipeline for twice the size of another,
+/// starts on the next few.
+pub fn expect_sweep(module: &Arc<Module>, index: usize, general: &Compiled, group: [u32; 3], arena: u32) {
+    let ([length, 1, 1], shader) = (group, &general.shader) else { return };
+    let has = |length| shader.wants(shader.code.specialisation([length, 1, 1], arena));
+    let needs_each = shader.code.stand_in().is_none() && !module.functions[index].has_local_arguments();
+    if !needs_each || has(length) || !has(length / 2) {
+        return;
+    }
+    let longest = shader.largest_group().min(module.engine.device.adapter.limits.group_size[0]);
+    for length in (1..=SIZES_AHEAD).map(|doublings| length << doublings).filter(|&length| length <= longest) {
+        make_pipeline(module, index, [length, 1, 1], arena);
+    }
+}
+
+/// Starts on the pipeline for a group size.
 pub fn make_pipeline(module: &Arc<Module>, index: usize, group: [u32; 3], arena: u32) {
     in_background(&workers::BUILDS, module, move |module| {
         if let Some(general) = module.functions[index].loaded()

@@ -92,6 +92,19 @@ pub fn implies(facts: &Facts, weaker: &Facts) -> bool {
         && facts.arguments.iter().zip(&weaker.arguments).all(holds)
 }
 
+/// Whether a variant for `theirs` is right for a launch of this width, whatever size of range it was made for. With
+/// `shortest_row`, the kernel cannot see its groups and may run in other rows than its own, of at least that length.
+pub fn hold_resized(facts: &Facts, width: u64, shortest_row: Option<u32>, theirs: &Facts) -> bool {
+    let mut resized = Facts { most_lanes: theirs.most_lanes, ..facts.clone() };
+    if let ([own, 1, 1], [length, 1, 1]) = (facts.group_size, theirs.group_size)
+        && shortest_row.is_some_and(|shortest| length >= own.min(shortest))
+    {
+        resized.group_size = theirs.group_size;
+        resized.ragged = !width.is_multiple_of(length.into());
+    }
+    implies(&resized, theirs)
+}
+
 /// The most that holds for launches of both kinds, which agree on the group size and on coarsening.
 pub fn common(a: &Facts, b: &Facts) -> Facts {
     let both = |(a, b): (&ArgumentFacts, &ArgumentFacts)| ArgumentFacts {
@@ -131,6 +144,19 @@ mod tests {
             most_lanes: 1,
             ..Facts::default()
         })
+    }
+
+    #[test]
+    fn only_a_kernel_that_cannot_see_its_groups_runs_in_others() {
+        let rows = |length, ragged| Facts { group_size: [length, 1, 1], ragged, most_lanes: 1, ..Facts::default() };
+        let own = Facts { most_lanes: 8, ..rows(64, false) };
+        assert!(hold_resized(&own, 320, None, &rows(64, false)));
+        assert!(!hold_resized(&own, 320, None, &rows(32, false)));
+        assert!(hold_resized(&own, 320, Some(32), &rows(32, false)));
+        assert!(!hold_resized(&own, 320, Some(32), &rows(16, false)));
+        assert!(!hold_resized(&own, 320, Some(32), &rows(128, false)));
+        assert!(hold_resized(&own, 320, Some(32), &rows(128, true)));
+        assert!(!hold_resized(&own, 320, Some(32), &Facts { width_zeros: 4, ..rows(32, false) }));
     }
 
     proptest! {

@@ -10,8 +10,8 @@ use scoria_settings::Mode;
 use serde::{Deserialize, Serialize};
 
 use super::compiled::Compiled;
+use super::contest::Verdict;
 use super::module::Module;
-use super::variants::Verdict;
 use crate::base::process;
 use crate::shader::pipelines::{Constants, Effort};
 

@@ -3,6 +3,7 @@
 pub mod anticipation;
 pub mod arguments;
 pub mod compiled;
+mod contest;
 mod facts;
 pub mod fusion;
 mod habits;
@@ -11,8 +12,9 @@ mod pace;
 mod printf;
 mod segment;
 mod tactics;
+mod tuner;
 pub mod unprepared;
-pub mod variants;
+mod variant;
 pub mod verify;
 
 use std::ops::Range;
@@ -28,7 +30,7 @@ use smallvec::SmallVec;
 use self::arguments::{Arguments, lay_out_locals, number};
 use self::compiled::Compiled;
 use self::module::{Function, Module};
-use self::variants::Variant;
+use self::variant::Variant;
 use crate::base::error::{Result, ensure};
 use crate::base::handle::Shared;
 use crate::base::printer::Printer;
@@ -122,6 +124,9 @@ impl Launch {
             "the kernel needs more local memory than the device has",
         )?;
         let arena = general.arena(used as u32, limit);
+        if effort == Effort::Compile {
+            anticipation::expect_sweep(module, index, general, range.group, arena);
+        }
         let mut parts = SmallVec::new();
         for part in range.parts(!code.sees_groups) {
             let is_remainder = part.group != range.group;
@@ -179,6 +184,12 @@ impl Launch {
             && self.index < self.module.kernels().len()
     }
 
+    /// Whether it gives the same results in groups of any size.
+    fn is_blind(&self) -> bool {
+        // Code that requires a size has it as a constant, and so only seems not to see it.
+        !self.general().shader.code.sees_groups && self.function().signature.required_group_size.is_none()
+    }
+
     fn is_one_dispatch(&self, code: &Code, range: &NdRange) -> bool {
         let cover = range.cover();
         cover.is_one_dispatch(private::group_limits(self.module.engine.device, code, &cover))
@@ -191,7 +202,7 @@ impl Launch {
         }
         // Its private memory would have to be reserved for those groups.
         variant.code().overflow.bytes == 0
-            && tactics::fills_rows(range.global[0], range.group[0])
+            && tactics::suits_rows(self.module.engine.device, range)
             && self.is_one_dispatch(variant.code(), range)
     }
 

@@ -14,7 +14,7 @@ use super::compiled::Compiled;
 use super::fusion::Recipes;
 use super::habits::Habits;
 use super::segment::Loaded;
-use super::variants::Tuner;
+use super::tuner::Tuner;
 use crate::base::error::Result;
 use crate::engine::Engine;
 use crate::memory::context::Member;

@@ -12,7 +12,7 @@ use scoria_vulkan::{Placement, Region};
 
 use super::Launch;
 use super::module::Function;
-use super::variants::Variant;
+use super::variant::Variant;
 use crate::base::error::Result;
 use crate::base::layout::{Extent, Layout};
 use crate::base::logger;

@@ -16,6 +16,7 @@ use crate::base::printer::Printer;
 use crate::engine::Engine;
 use crate::gl;
 use crate::platform::device::Device;
+use crate::platform::head_start;
 
 /// A device's part in a context. Its index among the members is its *slot*, by which other objects keep their state
 /// for it.
@@ -62,6 +63,7 @@ impl Context {
                 device.probe_soon();
                 let engine = device.engine().map_err(|error| Error::new(cl::CL_OUT_OF_RESOURCES, error.reason))?;
                 ensure(!engine.vulkan.is_lost(), cl::CL_DEVICE_NOT_AVAILABLE, "the device was lost")?;
+                head_start::note_use(device);
                 members.push(Member { device, engine, pool: ZeroedPool::new(engine.vulkan) });
             }
         }

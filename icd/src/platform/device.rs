@@ -6,7 +6,7 @@ use opencl_sys as cl;
 use scoria_interface::Capabilities;
 use scoria_locks::{OnceCell, rank};
 
-use super::{exit, probe};
+use super::{exit, head_start, probe};
 use crate::base::error::{Error, Result};
 use crate::base::handle::Object;
 use crate::base::{trace, workers};
@@ -44,7 +44,9 @@ impl Device {
     /// Opens the device, the first time.
     pub fn engine(&'static self) -> Result<&'static Engine> {
         let open = || {
-            let vulkan = self.vulkan.get_or_try_init(|| scoria_vulkan::Device::open(self.adapter))?;
+            let vulkan = self
+                .vulkan
+                .get_or_try_init(|| scoria_vulkan::Device::open(self.adapter, head_start::queues_for(self)))?;
             Engine::open(&self.description, vulkan)
         };
         let engine = self.engine.get_or_try_init(|| {

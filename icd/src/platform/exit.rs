@@ -19,6 +19,22 @@ fn open_engines() -> impl Iterator<Item = &'static Engine> {
 /// Makes an exit bring an engine to rest before the Vulkan driver's own destructors run.
 pub fn watch(engine: &'static Engine) {
     ENGINES.of(engine.device).get_or_init(|| engine);
+    guard_thread();
+    // This runs before the handlers that the driver has registered, and so before it is torn down.
+    extern "C" fn at_exit() {
+        come_to_rest();
+        for engine in open_engines() {
+            engine.vulkan.abandon();
+        }
+    }
+    static REGISTERED: Once = Once::new();
+    // SAFETY: the library is never unloaded.
+    REGISTERED.call_once(|| _ = unsafe { libc::atexit(at_exit) });
+}
+
+/// A driver's JIT may register destructors at any time, and those run before an earlier `atexit` handler. Only the
+/// exiting thread's own destructors are sure to come first.
+pub fn guard_thread() {
     struct MainThread;
     impl Drop for MainThread {
         fn drop(&mut self) {
@@ -28,20 +44,8 @@ pub fn watch(engine: &'static Engine) {
             }
         }
     }
-    // This runs before the handlers that the driver has registered, and so before it is torn down.
-    extern "C" fn at_exit() {
-        come_to_rest();
-        for engine in open_engines() {
-            engine.vulkan.abandon();
-        }
-    }
-    // A driver's JIT may register destructors at any time, and those run before an earlier `atexit` handler. Only
-    // the exiting thread's own destructors are sure to come first.
     thread_local!(static GUARD: MainThread = const { MainThread });
     let _ = GUARD.try_with(|_| ());
-    static REGISTERED: Once = Once::new();
-    // SAFETY: the library is never unloaded.
-    REGISTERED.call_once(|| _ = unsafe { libc::atexit(at_exit) });
 }
 
 fn come_to_rest() {

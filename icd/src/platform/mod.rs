@@ -2,6 +2,7 @@
 
 pub mod device;
 mod exit;
+pub mod head_start;
 mod probe;
 
 use std::sync::{LazyLock, OnceLock};
@@ -12,7 +13,7 @@ use scoria_vulkan::{Adapter, Kind};
 use self::device::Device;
 use crate::base::error::Error;
 use crate::base::handle::{Handle, Object};
-use crate::base::process;
+use crate::base::{process, workers};
 use crate::device::Description;
 
 pub struct Platform;
@@ -36,8 +37,20 @@ pub fn devices() -> &'static [&'static Handle<Device>] {
         for index in chosen {
             devices.push(Handle::permanent(Device::new(Description::new(usable[index], devices.len()))));
         }
+        open_ahead(&devices);
         devices
     })
+}
+
+/// Starts on the device that this command used the last time, unless another has the same name.
+fn open_ahead(devices: &[&'static Handle<Device>]) {
+    let mut used = devices.iter().filter(|device| head_start::was_used(device));
+    if let (Some(&device), None) = (used.next(), used.next()) {
+        head_start::forget_use();
+        exit::guard_thread();
+        // An exit waits for these threads. A context will try again, and report a failure.
+        workers::COMMANDS.spawn(|| _ = device.engine());
+    }
 }
 
 /// Best first.

@@ -32,6 +32,7 @@ pub use crate::engine::schedule::Level;
 use crate::engine::ticket::{AtomicTicket, Ticket};
 use crate::engine::work::Work;
 use crate::memory::context::Context;
+use crate::platform::head_start;
 
 #[derive(Default)]
 pub struct Settings {
@@ -144,6 +145,9 @@ impl Queue {
             context,
         };
         engine.clients.add(&queue.client);
+        if engine.clients.concurrency() > 1 {
+            head_start::note_several_queues();
+        }
         Handle::new(queue)
     }
 

@@ -138,6 +138,11 @@ impl Shader {
         !self.pipelines.state.lock().wanted.is_empty()
     }
 
+    /// Whether this one has been asked for.
+    pub fn wants(&self, constants: Constants) -> bool {
+        self.pipelines.state.lock().wanted.contains_key(&constants)
+    }
+
     pub fn made_count(&self) -> usize {
         self.pipelines.made_count.load(Relaxed)
     }

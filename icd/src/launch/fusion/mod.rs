@@ -123,7 +123,7 @@ impl Fuser {
         }
         let (launches, areas) = (std::mem::take(&mut self.held), self.run.areas.iter().cloned().collect());
         if recipe.is_some() || is_eager() {
-            launches[0].function().recipes.note_length(launches.len());
+            launches[0].function().recipes.note_run(launches.len() == 1);
             self.run.clear();
         }
         Chain { launches, elements: self.run.elements, areas, recipe }
@@ -135,10 +135,8 @@ impl Fuser {
             && let Some(module) = first.module.upgrade()
         {
             let recipes = &module.functions[first.function].recipes;
-            recipes.note_length(self.run.steps.len());
-            if self.run.steps.len() > 1 {
-                recipes.learn(&self.run, self.device);
-            }
+            let may_be_fused = self.run.steps.len() > 1 && recipes.learn(&self.run, self.device);
+            recipes.note_run(!may_be_fused);
         }
         self.run.clear();
         self.guesses.clear();

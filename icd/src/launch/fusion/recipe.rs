@@ -22,15 +22,15 @@ const LEAST_REPEATS: u32 = 3;
 const TRIAL_RUNS: u32 = 8;
 const LEAST_SPEED_UP: f64 = 1.2;
 const MOST_DOUBT: u32 = 16;
-/// After so many runs in a row that had no second launch, only one in so many launches of a kernel may start a run.
-const LONE_RUNS_BEFORE_REST: u32 = 16;
+/// After so many runs in a row that could gain nothing by fusing, only one in so many launches of a kernel may start a run.
+const VAIN_RUNS_BEFORE_REST: u32 = 16;
 const REST: u32 = 61;
 
 /// Those that start with one kernel.
 #[derive(Default)]
 pub struct Recipes {
     has_compiled: AtomicBool,
-    lone_runs: AtomicU32,
+    vain_runs: AtomicU32,
     rest: AtomicU32,
     list: Mutex<rank::Recipes, List>,
 }
@@ -82,10 +82,10 @@ impl Recipes {
         rest > 0
     }
 
-    pub fn note_length(&self, launches: usize) {
-        let lone_runs = if launches == 1 { self.lone_runs.load(Relaxed) + 1 } else { 0 };
-        self.lone_runs.store(lone_runs.min(LONE_RUNS_BEFORE_REST), Relaxed);
-        if lone_runs >= LONE_RUNS_BEFORE_REST && !is_eager() {
+    pub fn note_run(&self, is_vain: bool) {
+        let vain_runs = if is_vain { self.vain_runs.load(Relaxed) + 1 } else { 0 };
+        self.vain_runs.store(vain_runs.min(VAIN_RUNS_BEFORE_REST), Relaxed);
+        if vain_runs >= VAIN_RUNS_BEFORE_REST && !is_eager() {
             self.rest.store(REST, Relaxed);
         }
     }
@@ -118,9 +118,10 @@ impl Recipes {
         recipes.last().cloned()
     }
 
-    /// Counts a run that was not fused. Each recipe costs twice as much to earn as the last.
-    pub fn learn(&self, run: &Run, device: &Description) {
-        let Some(recipe) = self.find(run, Shape::of(device, run.elements)) else { return };
+    /// Counts a run that was not fused. Each recipe costs twice as much to earn as the last. Returns whether such a run
+    /// may yet be fused.
+    pub fn learn(&self, run: &Run, device: &Description) -> bool {
+        let Some(recipe) = self.find(run, Shape::of(device, run.elements)) else { return false };
         let mut list = self.list.lock();
         let mut record = recipe.record.lock();
         record.repeats = record.repeats.saturating_add(1);
@@ -134,6 +135,8 @@ impl Recipes {
             let recipe = recipe.clone();
             workers::BUILDS.spawn(move || _ = recipe.compile());
         }
+        let has_failed = record.has_lost || recipe.code.get().is_some_and(Option::is_none);
+        !has_failed && (record.is_ordered || list.compiled < MOST_COMPILED)
     }
 }
 
