@@ -29,5 +29,5 @@ def test_a_device_is_opened_ahead_only_for_a_command_that_used_it(tmp_path: Path
 
 
 def test_a_command_that_has_had_several_queues_always_gets_them(tmp_path: Path) -> None:
-    logs = [log(tmp_path, queues, SCORIA_QUIRKS="OPENS_QUEUES_SLOWLY") for queues in (1, 1, 2, 1, 1)]
+    logs = [log(tmp_path, queues, SCORIA_QUIRKS="opens_queues_slowly") for queues in (1, 1, 2, 1, 1)]
     assert ["opened for one queue" in text for text in logs] == [False, True, True, False, False]
