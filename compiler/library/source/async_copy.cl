@@ -32,8 +32,8 @@ static uint item_in_group(void) {
 
 // This and `next_access` test for flat copies, which then need no division.
 static Place place_of(Box box, uint bytes) {
-    uint row = box.lines == 1 && box.planes == 1 ? 0 : bytes / max(box.line_bytes, 1u);
-    return (Place){row, bytes - row * box.line_bytes};
+    uint line_bytes = max(box.line_bytes, 1u);
+    return box.lines == 1 && box.planes == 1 ? (Place){0, bytes} : (Place){bytes / line_bytes, bytes % line_bytes};
 }
 
 // Gives the access at `*at`, and moves that on by `stride`.
@@ -53,7 +53,7 @@ static uint bits_of(size_t to, size_t from, Box box) {
     uint bits = to | from | box.line_bytes;
     if (box.lines > 1) bits |= box.to.line | box.from.line;
     if (box.planes > 1) bits |= box.to.plane | box.from.plane;
-    return bits;
+    return bits & (UINT_MAX << __scoria_known_zeros(bits));
 }
 
 // Does something with the widest type, of 16, 4 or 1 bytes, that divides `bits`.

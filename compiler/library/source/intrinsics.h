@@ -37,7 +37,7 @@ void __scoria_fence(uint flags, uint order, uint scope);
 PURE local void *__scoria_scratch(uint bytes);
 // Where a generic pointer points, as a SPACE_* constant. Null counts as global.
 PURE uint __scoria_space(const void *p);
-// How many low bits of a value are known to be zero while compiling; for choosing a path without a test.
+// How many of a value's four lowest bits are known to be zero while compiling; for choosing a path without a test.
 PURE uint __scoria_known_zeros(ulong value);
 
 // ---- Clocks, with the low word first.

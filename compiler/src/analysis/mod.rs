@@ -16,3 +16,4 @@ pub mod sizes;
 pub mod sums;
 pub mod variation;
 pub mod waiting;
+pub mod zeros;

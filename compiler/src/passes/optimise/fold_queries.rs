@@ -4,7 +4,10 @@
 //! Needs: everything inlined and simplified.
 //! Leaves: no `__scoria_space`, `__scoria_known_zeros` or `__scoria_scratch`.
 
+use rustc_hash::FxHashMap;
+
 use crate::address::points_to;
+use crate::analysis::zeros::LowZeros;
 use crate::error::Result;
 use crate::intrinsic::{Intrinsic, constant_operand, space_number};
 use crate::llvm::{Builder, Function, Module, Opcode, Space, Type, Value};
@@ -18,8 +21,13 @@ pub fn run(program: &mut Program) -> Result<()> {
             variable.0.aligned(variable.0.alignment().max(16));
         }
     }
-    for call in Intrinsic::KnownZeros.calls(module) {
-        call.replace(Value::u32(module.known_trailing_zeros(call.operand(0))));
+    let mut zeros = FxHashMap::default();
+    let answer = |call: Value| {
+        let function = call.block().function();
+        (call, zeros.entry(function).or_insert_with(|| LowZeros::find(module, function)).of(call.operand(0)))
+    };
+    for (call, count) in Vec::from_iter(Intrinsic::KnownZeros.calls(module).into_iter().map(answer)) {
+        call.replace(Value::u32(count));
     }
     for call in Intrinsic::SpaceOf.calls(module) {
         call.replace(space_of(&Builder::before(call), call.operand(0)));
