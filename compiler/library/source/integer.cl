@@ -1,11 +1,6 @@
 // The integer functions, cl_khr_extended_bit_ops and cl_khr_integer_dot_product.
 #include "spirv.h"
 
-// One-lane vectors escape C's promotion to int, so that the operation is done in T.
-#define DECLARE_LANE(T, ...) typedef T T##_lane __attribute__((ext_vector_type(1)));
-INTEGER_TYPES(DECLARE_LANE)
-#define UNPROMOTED(T, operation, a, b) __builtin_elementwise_##operation((T##_lane)(a), (T##_lane)(b)).x
-
 #define CLAMP_TO_SCALARS(n, T) \
     OVERLOAD T##n clamp(T##n x, T low, T high) { return clamp(x, (T##n)low, (T##n)high); }
 
@@ -16,15 +11,15 @@ INTEGER_TYPES(DECLARE_LANE)
     VECTOR_WIDTHS(WITH_SCALAR_SECOND, min, T, T) \
     VECTOR_WIDTHS(WITH_SCALAR_SECOND, max, T, T) \
     VECTOR_WIDTHS(CLAMP_TO_SCALARS, T) \
-    BINARY(T, add_sat, UNPROMOTED(T, add_sat, a, b)) \
-    BINARY(T, sub_sat, UNPROMOTED(T, sub_sat, a, b)) \
+    BINARY(T, add_sat, __builtin_elementwise_add_sat(a, b)) \
+    BINARY(T, sub_sat, __builtin_elementwise_sub_sat(a, b)) \
     BINARY(T, hadd, (a & b) + ((a ^ b) >> 1)) \
     BINARY(T, rhadd, (a | b) - ((a ^ b) >> 1)) \
     UNARY(T, clz, __builtin_clzg((U)a, BITS_OF(T))) \
     UNARY(T, ctz, __builtin_ctzg((U)a, BITS_OF(T))) \
     UNARY(T, popcount, __builtin_popcountg((U)a)) \
-    UNARY(T, bit_reverse, __builtin_elementwise_bitreverse((T##_lane)a).x) \
-    BINARY(T, rotate, __builtin_elementwise_fshl((T##_lane)a, (T##_lane)a, (T##_lane)b).x) \
+    UNARY(T, bit_reverse, __builtin_elementwise_bitreverse(a)) \
+    BINARY(T, rotate, __builtin_elementwise_fshl(a, a, b)) \
     TERNARY(T, mad_hi, (U)mul_hi(a, b) + (U)c) \
     OVERLOAD U abs(T a) { return a < 0 ? -(U)a : (U)a; } \
     OVERLOAD U abs_diff(T a, T b) { return a < b ? (U)b - (U)a : (U)a - (U)b; } \

@@ -18,3 +18,6 @@ turn:
 end:
   ret void
 }
+
+; Expected:
+; Nothing changes.

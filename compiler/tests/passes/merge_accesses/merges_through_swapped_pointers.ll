@@ -18,3 +18,11 @@ turn:
 end:
   ret void
 }
+
+; Expected:
+;     %back = phi ptr addrspace(3) [ getelementptr (i8, ptr addrspace(3) @tiles, i32 16), %start ], [ %front, %turn ]
+; -   %second = getelementptr i8, ptr addrspace(3) %front, i32 4
+; -   store i32 1, ptr addrspace(3) %front, align 4
+; -   store i32 2, ptr addrspace(3) %second, align 4
+; +   store <2 x i32> <i32 1, i32 2>, ptr addrspace(3) %front, align 16
+;     %next = add i32 %i, 1
