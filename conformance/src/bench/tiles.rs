@@ -60,7 +60,8 @@ fn stencil(b: &Bench) -> Result {
 
 /// With so few groups, none runs while another waits for its tile. Double buffering is to hide that wait.
 fn few_groups(b: &Bench, options: &str) -> Result {
-    const TAPS: usize = 16;
+    // A tile then takes about as long to compute as to fetch.
+    const TAPS: usize = 32;
     const TILE_WIDTH: usize = 64;
     let (size, groups) = b.size((4096, 128), (256, 4));
     let kernel = ttl::build(b, include_str!("buffering.cl"), &format!("-DTAPS={TAPS} {options}"))?.kernel("k")?;
