@@ -6,6 +6,7 @@
 //! processes start with the winners.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use scoria_interface::Facts;
 use serde::{Deserialize, Serialize};
@@ -30,12 +31,14 @@ const MOST_REFINEMENTS: usize = 2;
 /// Each tactic takes this many times that run to earn, and must win by more than noise.
 const TACTIC_EARNINGS: u64 = 8;
 const TACTIC_MARGIN: f64 = 1.03;
+/// A dear variant is for a kernel that takes one part in so many of the program's time.
+const DEAR_SHARE: u32 = 16;
 /// The rest of them are left for the launches of the next process.
 const MOST_REMEMBERED: usize = 6;
 
 #[derive(Default)]
 pub struct Contest {
-    unserved_nanos: u64,
+    unserved: Unserved,
     /// Never removed, so an index stays valid.
     candidates: Vec<Candidate>,
     /// How many of them, at the front, come from an earlier process.
@@ -48,6 +51,23 @@ pub struct Run {
     pub nanos: u64,
     /// The time that earns the kernel its first variant.
     pub earning: u64,
+    /// Whether a variant would take seconds to compile, which an exit would have to wait for.
+    pub is_dear: bool,
+}
+
+/// The time of the launches that no variant has served.
+#[derive(Default)]
+struct Unserved {
+    nanos: u64,
+    drained_at: Option<Instant>,
+}
+
+impl Unserved {
+    /// Takes away a share of the time that has passed, so that only a kernel with more than that share earns anything.
+    fn drain(&mut self, now: Instant) {
+        let passed = self.drained_at.replace(now).map_or(Duration::ZERO, |then| now - then);
+        self.nanos = self.nanos.saturating_sub((passed / DEAR_SHARE).as_nanos() as u64);
+    }
 }
 
 /// The launches for which some facts hold.
@@ -79,7 +99,7 @@ impl Candidate {
     }
 
     /// Notes a launch. Gives, once, the facts that have held for long enough, if there are values among them.
-    fn steady_facts(&mut self, facts: &Facts, Run { nanos, earning }: Run) -> Option<Facts> {
+    fn steady_facts(&mut self, facts: &Facts, Run { nanos, earning, .. }: Run) -> Option<Facts> {
         let steady = self.steady.as_mut().filter(|_| matches!(self.stage, Stage::Settled))?;
         steady.facts = Some(steady.facts.as_ref().map_or_else(|| facts.clone(), |known| facts::common(known, facts)));
         (steady.launches, steady.nanos) = (steady.launches.saturating_add(1), steady.nanos.saturating_add(nanos));
@@ -90,7 +110,7 @@ impl Candidate {
     }
 
     /// Notes a launch. Gives the facts for the next tactic, once it is earned and all other trials are over.
-    fn next_tactic(&mut self, launch: &Launch, Run { nanos, earning }: Run) -> Option<Facts> {
+    fn next_tactic(&mut self, launch: &Launch, Run { nanos, earning, .. }: Run) -> Option<Facts> {
         if self.tactics_tried == tactics::COUNT || self.steady.is_some() || !matches!(self.stage, Stage::Settled) {
             return None;
         }
@@ -209,9 +229,12 @@ impl Contest {
     ) -> (Option<Arc<Variant>>, Option<Turn>) {
         let Some(index) = self.serving(&facts, launch.arena) else {
             let borrowed = self.borrow(launch, &facts);
+            if run.is_dear {
+                self.unserved.drain(Instant::now());
+            }
             // A variant of its own would then gain about as much as a tactic does.
-            self.unserved_nanos += if borrowed.is_some() { run.nanos / TACTIC_EARNINGS } else { run.nanos };
-            if !self.is_full() && self.unserved_nanos >= run.earning << (self.candidates.len() - self.recalled) {
+            self.unserved.nanos += if borrowed.is_some() { run.nanos / TACTIC_EARNINGS } else { run.nanos };
+            if !self.is_full() && self.unserved.nanos >= run.earning << (self.candidates.len() - self.recalled) {
                 self.propose(launch, facts::plain(facts, &launch.general().shader.code));
             }
             return (borrowed, None);
@@ -276,7 +299,7 @@ impl Contest {
     fn propose(&mut self, launch: &Launch, facts: Facts) {
         let facts = self.lasting(facts);
         self.add_open(&launch.module, launch.index, facts, launch.arena, None);
-        self.unserved_nanos = 0;
+        self.unserved.nanos = 0;
     }
 
     /// Adds a candidate for those of a settled one's launches that have the steady values.
@@ -349,4 +372,22 @@ fn challenge(module: &Arc<Module>, function: usize, candidate: usize, facts: Fac
         let is_new = |variant: &&Arc<Variant>| !candidate.best.as_ref().is_some_and(|best| best.is_same_as(variant));
         candidate.stage = variant.as_ref().filter(is_new).cloned().map_or(Stage::Settled, trial);
     });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_large_share_of_the_time_adds_up() {
+        let after_launches_of = |millis: u64| {
+            let (mut unserved, start) = (Unserved::default(), Instant::now());
+            for turn in 0..11 {
+                unserved.drain(start + turn * Duration::from_millis(160));
+                unserved.nanos += millis * 1_000_000;
+            }
+            unserved.nanos / 1_000_000
+        };
+        assert_eq!([9, 20].map(after_launches_of), [9, 120]);
+    }
 }

@@ -202,7 +202,7 @@ impl Launch {
         }
         // Its private memory would have to be reserved for those groups.
         variant.code().overflow.bytes == 0
-            && tactics::suits_rows(self.module.engine.device, range)
+            && tactics::fills_rows(range.global[0], range.group[0])
             && self.is_one_dispatch(variant.code(), range)
     }
 

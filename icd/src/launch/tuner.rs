@@ -30,6 +30,8 @@ const SHORTEST_WORTHY_NANOS: u64 = 3_500;
 const ALWAYS_TIMED_NANOS: u64 = 5_000_000;
 /// A large kernel takes longer to compile, and so must have run for longer: this much for each word of its code.
 const EARNING_NANOS_PER_WORD: u64 = 200;
+/// A variant of so much code can take seconds to compile.
+const DEAR_WORDS: u64 = 40_000;
 /// Past this size a Vulkan driver's time grows far faster than the code, and an exit would have to wait for it.
 const HUGE_WORDS: u64 = 100_000;
 
@@ -205,7 +207,8 @@ impl Tuner {
         let earning = encoder.engine.device.tuning().nanos_before_variant.max(for_size);
         let nanos = if is_worthy && mode == Mode::Auto { nanos } else { 0 };
         let mut contest = self.contest.lock();
-        let chosen = contest.choose(launch, facts, Run { nanos, earning }, encoder.can_time());
+        let run = Run { nanos, earning, is_dear: words > DEAR_WORDS };
+        let chosen = contest.choose(launch, facts, run, encoder.can_time());
         self.has_candidates.store(!contest.is_empty(), Relaxed);
         chosen
     }
