@@ -33,7 +33,7 @@ pub fn run(program: &mut Program) -> Result<()> {
         let graph = Graph::of(function);
         let mut regions = Vec::new();
         for found in &graph.loops.all {
-            let blocks = if is_from_source { written_blocks(&graph, found) } else { found.blocks.clone() };
+            let blocks = if is_from_source { written_blocks(&graph, found, &mut known) } else { found.blocks.clone() };
             if needs_keeping(&graph, found, &blocks, &mut known) {
                 regions.push(region(&graph, found, &blocks));
             }
@@ -66,12 +66,12 @@ fn region(graph: &Graph, found: &Loop, blocks: &[usize]) -> Region {
 
 /// A loop's blocks, and those that leave it but stand between its braces. clang puts these after the header, and before
 /// the last block that starts another turn or that the loop's test leads to.
-fn written_blocks(graph: &Graph, found: &Loop) -> Vec<usize> {
+fn written_blocks(graph: &Graph, found: &Loop, known: &mut Known) -> Vec<usize> {
     let is_test = |&&block: &&usize| graph.blocks[block].terminator().condition().is_some();
     let tested = found.blocks.iter().filter(is_test).flat_map(|&block| &graph.successors[block]);
     let after_cycle = found.blocks.last().expect("a loop has a block") + 1;
     let mut end = tested.copied().fold(after_cycle, usize::max);
-    if ends_in_break(graph, found, end) {
+    if ends_in_break(graph, found, end) && !known.of_block(graph.blocks[end]).meets {
         end += 1;
     }
     let mut blocks = found.blocks.clone();
@@ -84,11 +84,14 @@ fn written_blocks(graph: &Graph, found: &Loop) -> Vec<usize> {
     blocks
 }
 
-/// Whether a block is the `...; break;` of `while (true) { if (x) continue; ...; break; }`. It has the place of the code
-/// after `while (x) {}`, but that would not go on to a block of its own which starts no loop.
+/// Whether a block may be the `...; break;` of `while (true) { if (x) continue; ...; break; }`. It has the place of the
+/// code after `while (x) {}`, which seldom goes on to a block of its own, and does at the end of a `for`'s body.
 fn ends_in_break(graph: &Graph, found: &Loop, block: usize) -> bool {
-    let follows_test =
-        graph.predecessors.get(block).is_some_and(|ways_in| matches!(ways_in[..], [from] if found.holds(from)));
+    let Some(&[test]) = graph.predecessors.get(block).map(|ways_in| &ways_in[..]) else { return false };
+    let only_continues = |&arm: &usize| {
+        graph.successors[arm] == [found.header] && graph.blocks[arm].start() == graph.blocks[arm].terminator()
+    };
+    let follows_test = found.holds(test) && graph.successors[test].iter().any(only_continues);
     follows_test && graph.successors[block] == [block + 1] && graph.predecessors[block + 1] == [block]
 }
 
@@ -135,6 +138,8 @@ struct Actions {
     /// It writes in one of those ways.
     publishes: bool,
     is_partial: bool,
+    /// All of a group or sub-group must be there together, as at a barrier.
+    meets: bool,
 }
 
 impl Actions {
@@ -143,6 +148,7 @@ impl Actions {
             observes: self.observes || other.observes,
             publishes: self.publishes || other.publishes,
             is_partial: self.is_partial || other.is_partial,
+            meets: self.meets || other.meets,
         }
     }
 
@@ -156,11 +162,14 @@ impl Actions {
             None => name,
         };
         let atomic = name.strip_prefix("atomic_").or(name.strip_prefix("atom_")).filter(|it| !it.ends_with("fence"));
-        let group = name.strip_prefix("sub_group_");
+        let is_partial =
+            name.strip_prefix("sub_group_").is_some_and(|name| PARTIAL.iter().any(|it| name.starts_with(it)));
+        let is_collective = name.starts_with("bar") || (name.contains("group_") && !name.starts_with("get_"));
         Self {
             observes: atomic.is_some() && call.is_used(),
             publishes: atomic.is_some_and(|name| !name.starts_with("load")),
-            is_partial: group.is_some_and(|name| PARTIAL.iter().any(|it| name.starts_with(it))),
+            is_partial,
+            meets: is_collective && !is_partial,
         }
     }
 
@@ -168,7 +177,7 @@ impl Actions {
         let space = address.ty().space();
         let is_shared = space == Some(Space::Local) || (access.is_volatile() && space != Some(Space::Private));
         let is_load = access.is(Opcode::LLVMLoad);
-        Self { observes: is_shared && is_load, publishes: is_shared && !is_load, is_partial: false }
+        Self { observes: is_shared && is_load, publishes: is_shared && !is_load, ..Self::default() }
     }
 }
 
