@@ -32,6 +32,9 @@ bitflags::bitflags! {
         const SPECULATES_UNIFORM_LOADS = 1 << 6;
         /// Linear filtering is less precise than OpenCL's conformance tests ask. So the library filters.
         const FILTERS_IMPRECISELY = 1 << 7;
+        /// The carry of a 64-bit sum is sometimes that of its lower half, if one operand is known to fit in 32 bits. So
+        /// carries are worked out from the top bits.
+        const LOSES_WIDE_CARRIES = 1 << 42;
         /// A conversion to `half` and one back to `float` cancel, `NoContraction` or not, and the rounding is lost. So
         /// the `half` passes through a bit-field instruction.
         const CANCELS_HALF_CONVERSIONS = 1 << 15;

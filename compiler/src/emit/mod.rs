@@ -10,6 +10,7 @@
 mod arenas;
 mod atomics;
 mod calls;
+mod carries;
 mod floats;
 mod halves;
 mod images;
@@ -29,6 +30,7 @@ pub use arenas::MAX_PRIVATE_BYTES;
 use halves::{HALF, is_paired};
 use rustc_hash::FxHashMap;
 use scoria_interface::{Capabilities, Code, Kernel};
+use scoria_quirks::Quirks;
 use spirv::{Capability, ExecutionMode, LoopControl, Op};
 use writer::{Id, Part, Writer};
 
@@ -112,6 +114,7 @@ impl<'a> Emitter<'a> {
     }
 
     fn emit(mut self, entry: &Entry) -> Result<Code> {
+        self.out.carries = self.device.has(Quirks::LOSES_WIDE_CARRIES).then(Default::default);
         self.out.longs = (!self.device.int64).then(Default::default);
         for (capability, _) in basic_capabilities(self.device).into_iter().filter(|&(_, offered)| offered) {
             self.out.require(capability);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use spirv::{Capability, Decoration, ExecutionMode, MemoryModel, Op, StorageClass};
 
+use super::carries::Carries;
 use super::longs::Longs;
 
 pub type Id = u32;
@@ -54,6 +55,8 @@ pub struct Writer {
     wrappers: FxHashMap<(Id, &'static [Decoration]), Id>,
     /// Only for a device without `shaderInt64`.
     pub longs: Option<Longs>,
+    /// Only for a driver that has `LOSES_WIDE_CARRIES`.
+    pub carries: Option<Carries>,
     pub body: Vec<u32>,
 }
 
@@ -224,7 +227,12 @@ impl Writer {
 
     /// An operation whose result has the type of its first operand.
     pub fn binary(&mut self, op: Op, a: Part, b: Part) -> Part {
-        if self.is_split(a.ty) { self.split_binary(op, a, b) } else { self.scalar(op, a.ty, &[a.id, b.id]) }
+        if self.is_split(a.ty) {
+            return self.split_binary(op, a, b);
+        }
+        let result = self.scalar(op, a.ty, &[a.id, b.id]);
+        self.note_for_carries(result, op, a, b);
+        result
     }
 
     /// The low and high halves of `OpUMulExtended` or `OpSMulExtended`.
@@ -244,7 +252,10 @@ impl Writer {
     }
 
     pub fn test(&mut self, op: Op, a: Part, b: Part) -> Part {
-        if self.is_split(a.ty) { self.split_test(op, a, b) } else { self.scalar(op, Scalar::Bool, &[a.id, b.id]) }
+        if self.is_split(a.ty) {
+            return self.split_test(op, a, b);
+        }
+        self.test_as_carry(op, a, b).unwrap_or_else(|| self.scalar(op, Scalar::Bool, &[a.id, b.id]))
     }
 
     pub fn test_constant(&mut self, op: Op, a: Part, b: u64) -> Part {

@@ -58,8 +58,9 @@ pub enum Action {
 }
 
 impl From<vk::Result> for Error {
+    #[track_caller]
     fn from(result: vk::Result) -> Self {
-        Self::Failed(format!("Vulkan answered {result:?}"))
+        Self::Failed(format!("Vulkan answered {result:?} at {}", std::panic::Location::caller()))
     }
 }
 
