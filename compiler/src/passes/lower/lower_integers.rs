@@ -73,6 +73,9 @@ fn scalar(build: &Builder, name: &str, result: Type, operands: &[Value]) -> Opti
         ("ucmp", &[a, b]) => order(LLVMIntUGT, LLVMIntULT, a, b),
         ("abs", &[a, _]) => build.select(is_negative(build, a), build.sub(result.zero(), a), a),
         ("fshl" | "fshr", &[high, low, amount]) => funnel_shift(build, name == "fshl", high, low, amount),
+        ("bswap", &[a]) if result.bits().is_multiple_of(32) => {
+            reverse_pieces(build, a, 32, |word| swap_bytes(build, word))
+        }
         ("bswap", &[a]) => reverse_pieces(build, a, 8, |byte| byte),
         ("bitreverse", &[a]) => {
             let padded = build.resize(a, result.bits().next_multiple_of(32));
@@ -175,6 +178,15 @@ fn pieces(build: &Builder, value: Value, bits: u32) -> impl DoubleEndedIterator<
 fn reverse_pieces(build: &Builder, value: Value, bits: u32, map: impl Fn(Value) -> Value) -> Value {
     let reversed: Vec<_> = pieces(build, value, bits).rev().map(map).collect();
     build.bitcast(build.join_components(Type::int(bits).vector(reversed.len() as u32), &reversed), value.ty())
+}
+
+/// Two rotations and a mask, which a driver can also know as its one instruction for this.
+fn swap_bytes(build: &Builder, word: Value) -> Value {
+    let [even, odd] = [(8, 0x00FF_00FF), (24, 0xFF00_FF00)].map(|(by, mask)| {
+        let rotated = build.or(build.shl(word, Value::u32(by)), build.lshr(word, Value::u32(32 - by)));
+        build.and(rotated, Value::u32(mask))
+    });
+    build.or(even, odd)
 }
 
 /// Vulkan's bit instructions take only 32 bits.
