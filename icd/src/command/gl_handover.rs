@@ -78,7 +78,7 @@ impl GlHandover {
 
     fn copy_mirrored(&self, link: &Link) -> Result<()> {
         let mirrors = self.outdated().filter_map(|(_, share)| match &share.way {
-            GlWay::Mirrored(mirror) => Some(mirror),
+            GlWay::Mirrored(mirror) => Some(&**mirror),
             _ => None,
         });
         link.reflect(mirrors, self.handover)

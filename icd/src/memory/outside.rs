@@ -48,7 +48,7 @@ pub enum GlWay {
     /// They are the same memory.
     Exported(Import),
     /// By one copy, which OpenGL makes.
-    Mirrored(gl::Mirror),
+    Mirrored(Box<gl::Mirror>),
     /// By a copy to a [`gl::Stage`], and one from there.
     Staged,
 }
@@ -176,7 +176,7 @@ pub fn of_gl(
         None => {
             let (backing, mirror) = mirrored_by_gl(context, link, object, kind).unzip();
             let mut storage = Storage::new(context, kind, size, backing)?;
-            storage.outside = Outside::of_gl(object, mirror.map_or(GlWay::Staged, GlWay::Mirrored));
+            storage.outside = Outside::of_gl(object, mirror.map(Box::new).map_or(GlWay::Staged, GlWay::Mirrored));
             storage
         }
     };
