@@ -17,17 +17,23 @@ if queues := int(os.environ["QUEUES"]):
 """
 
 
-def log(cache: Path, queues: int, *arguments: str, **variables: str) -> str:
+def log(cache: Path, queues: int, argument: str = "") -> str:
     """With no queue, the program only lists devices."""
-    command = [SCORIA, "run", "--", sys.executable, "-c", PROGRAM, *arguments]
-    return run(*command, QUEUES=str(queues), SCORIA_LOG="1", SCORIA_CACHE_DIR=cache, **variables)
+    return run(
+        *(SCORIA, "run", "--", sys.executable, "-c", PROGRAM, argument),
+        QUEUES=str(queues),
+        SCORIA_LOG="1",
+        SCORIA_CACHE_DIR=cache,
+        SCORIA_QUIRKS="opens_queues_slowly",
+    )
 
 
 def test_a_device_is_opened_ahead_only_for_a_command_that_used_it(tmp_path: Path) -> None:
-    runs = [(0,), (1,), (0, "other"), (0,), (0,)]
-    assert [" is tuned as " in log(tmp_path, *words) for words in runs] == [False, True, False, True, False]
+    runs = [(0, ""), (1, ""), (0, "other"), (0, ""), (0, "")]
+    logs = [log(tmp_path, queues, argument) for queues, argument in runs]
+    assert [" is tuned as " in text for text in logs] == [False, True, False, True, False]
 
 
 def test_a_command_that_has_had_several_queues_always_gets_them(tmp_path: Path) -> None:
-    logs = [log(tmp_path, queues, SCORIA_QUIRKS="opens_queues_slowly") for queues in (1, 1, 2, 1, 1)]
+    logs = [log(tmp_path, queues) for queues in (1, 1, 2, 1, 1)]
     assert ["opened for one queue" in text for text in logs] == [False, True, True, False, False]
