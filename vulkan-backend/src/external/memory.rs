@@ -5,16 +5,16 @@
 //! never maps imported memory.
 
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
-use std::sync::{LazyLock, OnceLock};
 
 use ash::vk::{self, ExternalMemoryFeatureFlags as Can, MemoryPropertyFlags as Memory};
 use ash::{ext, khr};
 
-use super::{FileKind, Handover, NO_DESCRIPTORS, Resource, kind_of, lend};
+use super::descriptors::OwnKinds;
+use super::{Handover, NO_DESCRIPTORS, Resource, lend};
 use crate::block::{BUFFER_USAGE, Block};
 use crate::device::ASIDE_SPIN;
 use crate::physical::MAPPABLE;
-use crate::{Adapter, Allocation, Device, Error, Image, ImageDescription, Result, adapters};
+use crate::{Adapter, Allocation, Device, Error, Image, ImageDescription, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MemoryHandle {
@@ -204,20 +204,10 @@ fn calls(device: &Device) -> khr::external_memory_fd::Device {
     khr::external_memory_fd::Device::new(device.adapter.physical.instance, &device.raw)
 }
 
-/// Whether a descriptor is of the kind that the driver itself exports. Vulkan does not allow it to be given others, and
-/// NVIDIA's has refused a good one after that.
 fn may_be_opaque(device: &'static Device, descriptor: BorrowedFd) -> bool {
-    static KINDS: LazyLock<Vec<(&Adapter, OnceLock<FileKind>)>> =
-        LazyLock::new(|| adapters().into_iter().flatten().flatten().map(|it| (it, OnceLock::new())).collect());
-    let Some((_, known)) = KINDS.iter().find(|entry| std::ptr::eq(entry.0, device.adapter)) else { return true };
-    if known.get().is_none()
-        && device.adapter.exports_memory()
-        && let Ok((_, sample)) = Allocation::exported(device, 1 << 12)
-        && let Some(kind) = kind_of(sample.descriptor.as_raw_fd())
-    {
-        known.get_or_init(|| kind);
-    }
-    known.get().is_none_or(|&kind| kind_of(descriptor.as_raw_fd()) == Some(kind))
+    static KINDS: OwnKinds = OwnKinds::new();
+    let sample = || device.adapter.exports_memory().then(|| Allocation::exported(device, 1 << 12).ok())?;
+    KINDS.admit(device.adapter, descriptor, || Some(sample()?.1.descriptor))
 }
 
 /// A dma-buf tells its size in this way, and so do most opaque descriptors. Not all drivers check it.

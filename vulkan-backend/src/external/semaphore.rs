@@ -5,7 +5,7 @@ use std::os::fd::{BorrowedFd, FromRawFd, OwnedFd};
 use ash::khr;
 use ash::vk::{self, ExternalSemaphoreFeatureFlags as Can};
 
-use super::lend;
+use super::descriptors::{OwnKinds, lend};
 use crate::{Adapter, Commands, Device, Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +73,12 @@ impl Semaphore {
 
     /// From an opaque descriptor, which stays the caller's.
     pub fn from_descriptor(device: &'static Device, descriptor: BorrowedFd) -> Result<Self> {
+        static KINDS: OwnKinds = OwnKinds::new();
         device.check()?;
+        let sample = || Self::exportable(device, SemaphoreHandle::Opaque).ok()?.export().ok()?;
+        if !KINDS.admit(device.adapter, descriptor, sample) {
+            return Err(vk::Result::ERROR_INVALID_EXTERNAL_HANDLE.into());
+        }
         Ok(Self { device, raw: import(device.adapter, &device.raw, descriptor)?, handle: SemaphoreHandle::Opaque })
     }
 

@@ -30,6 +30,10 @@ pub fn register(suite: &mut Suite) {
         ]
     );
     suite.add("sharing/semaphore/turns_with_vulkan", |s| turns_with_vulkan(s, &s.queue));
+    suite.add("sharing/semaphore/turns_with_vulkan_after_refusals", |s| {
+        refusals(s)?;
+        turns_with_vulkan(s, &s.queue)
+    });
     suite.add("sharing/semaphore/turns_with_vulkan_beside_a_queue", |s| {
         turns_with_vulkan(s, &s.context.queue(s.device, 0)?)
     });
