@@ -118,6 +118,9 @@ impl Block {
     pub fn incoherent(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
         let mut block = Self::allocate(device, memory_type, size, Purpose::DEDICATED)?;
         let mapping = block.map().ok_or(Error::OutOfHostMemory)?;
+        if device.adapter.physical.models_host_cache && !has_room(size + RESERVE) {
+            return Err(Error::OutOfHostMemory);
+        }
         block.cache = Some(HostCache::new(device, block.memory, mapping, size));
         Ok(block)
     }
