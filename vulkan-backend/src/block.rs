@@ -7,7 +7,7 @@ use ash::vk::{self, BufferUsageFlags as Usage, MemoryPropertyFlags as Memory};
 use ash::{ext, khr};
 use scoria_quirks::Quirks;
 
-use crate::address_space::{RESERVE, has_room, page_bytes};
+use crate::address_space::{LAST_RESERVE, RESERVE, has_room, page_bytes};
 use crate::host_cache::HostCache;
 use crate::physical::MAPPABLE;
 use crate::{Access, Device, Error, Result};
@@ -118,8 +118,8 @@ impl Block {
     pub fn incoherent(device: &'static Device, memory_type: u32, size: u64) -> Result<Self> {
         let mut block = Self::allocate(device, memory_type, size, Purpose::DEDICATED)?;
         let mapping = block.map().ok_or(Error::OutOfHostMemory)?;
-        if device.adapter.physical.models_host_cache && !has_room(size + RESERVE) {
-            return Err(Error::OutOfHostMemory);
+        if device.adapter.physical.models_host_cache && !has_room(size + LAST_RESERVE) {
+            return Err(Error::OutOfDeviceMemory);
         }
         block.cache = Some(HostCache::new(device, block.memory, mapping, size));
         Ok(block)

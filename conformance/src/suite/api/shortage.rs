@@ -43,6 +43,8 @@ fn add_alone(suite: &mut Suite, name: &str, variables: &'static [(&str, &str)], 
         s.require("scoria")?;
         let mut command = process::this_program()?;
         command.arg("test-worker").args(s.target.arguments()).env(IS_ALONE, "1").envs(variables.iter().copied());
+        // glibc reserves 64 MiB for each thread that allocates, which may be before or after a test sets its limit.
+        command.env("MALLOC_ARENA_MAX", "1");
         let mut worker = Worker::spawn(command)?;
         match worker.ask(&name, LIMIT)? {
             Outcome::Passed => worker.stop(LIMIT),
