@@ -274,6 +274,7 @@ pub(crate) const GPU_TUNING: Tuning = Tuning {
     poll_time: Duration::from_millis(8),
     busy_poll_time: Duration::from_micros(100),
     nanos_before_variant: 1_000_000,
+    nanos_per_word_before_variant: 200,
     splits_long_launches: true,
     items_per_unit: 2048,
     groups_per_unit: 32,
@@ -299,8 +300,9 @@ const CPU_TUNING: Tuning = Tuning {
     // Polling takes a core from the kernel.
     poll_time: Duration::from_micros(100),
     busy_poll_time: Duration::ZERO,
-    // So does compiling a variant, which also holds up the queue.
+    // So does compiling a variant, which also holds up the queue: by 20 to 110 µs for each word, on lavapipe.
     nanos_before_variant: 50_000_000,
+    nanos_per_word_before_variant: 200_000,
     splits_long_launches: false,
     copies_with_kernels: false,
     narrows_offsets: false,

@@ -13,6 +13,8 @@ pub struct Tuning {
     pub busy_poll_time: Duration,
     /// How much of the device's time a kernel uses before its first variant is compiled.
     pub nanos_before_variant: u64,
+    /// A large kernel takes longer to compile, and so must also have used this much for each word of its code.
+    pub nanos_per_word_before_variant: u64,
     /// Whether a long launch is spread over several batches, so that a display's watchdog does not end it.
     pub splits_long_launches: bool,
     /// The most work-items, and the most groups, that a compute unit runs at once.

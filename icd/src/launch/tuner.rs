@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use scoria_interface::Facts;
 use scoria_locks::{Mutex, rank};
-use scoria_quirks::Quirks;
+use scoria_quirks::{Quirks, Tuning};
 use scoria_settings::Mode;
 
 use super::contest::{Contest, Run, Turn, Verdict};
@@ -28,8 +28,6 @@ const TIMING_OVERHEAD_NANOS: u64 = 3_000;
 const SHORTEST_WORTHY_NANOS: u64 = 3_500;
 /// Timing costs a launch this long nothing to speak of, so each of them is timed.
 const ALWAYS_TIMED_NANOS: u64 = 5_000_000;
-/// A large kernel takes longer to compile, and so must have run for longer: this much for each word of its code.
-const EARNING_NANOS_PER_WORD: u64 = 200;
 /// A variant of so much code can take seconds to compile.
 const DEAR_WORDS: u64 = 40_000;
 /// Past this size a Vulkan driver's time grows far faster than the code, and an exit would have to wait for it.
@@ -203,8 +201,7 @@ impl Tuner {
             facts.most_lanes = Facts::ALL_LANES;
         }
         let words = launch.general().shader.code.spirv.len() as u64;
-        let for_size = words * EARNING_NANOS_PER_WORD * (words / HUGE_WORDS).max(1).pow(2);
-        let earning = encoder.engine.device.tuning().nanos_before_variant.max(for_size);
+        let earning = earning_nanos(encoder.engine.device.tuning(), words);
         let nanos = if is_worthy && mode == Mode::Auto { nanos } else { 0 };
         let mut contest = self.contest.lock();
         let run = Run { nanos, earning, is_dear: words > DEAR_WORDS };
@@ -214,7 +211,28 @@ impl Tuner {
     }
 }
 
+/// The time on the device that earns a kernel of this size its first variant.
+fn earning_nanos(tuning: &Tuning, words: u64) -> u64 {
+    let for_size = words * tuning.nanos_per_word_before_variant * (words / HUGE_WORDS).max(1).pow(2);
+    tuning.nanos_before_variant.max(for_size)
+}
+
 /// Whether a variant is compiled before a launch, and need not be earned.
 fn is_eager(mode: Mode) -> bool {
     matches!(mode, Mode::Plain | Mode::Force | Mode::Verify)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variant_that_holds_up_the_queue_is_earned_by_more_time_than_it_costs() {
+        // Lavapipe's compile times for kernels of PyOpenCL, OpenMM and LightGBM.
+        let words_and_millis = [(1_054, 50), (11_465, 800), (16_328, 1_776)];
+        let mut drivers = scoria_quirks::DRIVERS.iter().filter(|it| it.quirks.contains(Quirks::COMPILES_AT_FIRST_RUN));
+        let is_patient =
+            |tuning| words_and_millis.iter().all(|&(words, ms)| earning_nanos(tuning, words) > ms * 1_000_000);
+        assert!(drivers.clone().count() > 0 && drivers.all(|driver| is_patient(&driver.tuning)));
+    }
 }
