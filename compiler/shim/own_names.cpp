@@ -1,4 +1,4 @@
-// Lets a program's own names live beside the built-in functions.
+// Finds what a name means where clang would not: beside a program's own, or in a 64-bit atomic.
 //
 // clang looks for a built-in only where a name has no declaration, so a program's `mix` would hide every other one.
 
@@ -11,18 +11,22 @@ using namespace clang;
 
 namespace {
 
-// The program's own functions that `callee` names, if it names nothing else.
-UnresolvedSet<4> own_functions(Expr *callee) {
+enum class Origin { Program, BuiltIn };
+
+// The functions of one origin that `callee` names, if it names nothing else.
+UnresolvedSet<4> named_functions(Expr *callee, Origin origin) {
   UnresolvedSet<4> found;
+  callee = callee->IgnoreParens();
   if (auto *one = dyn_cast<DeclRefExpr>(callee); one && !one->hasExplicitTemplateArgs())
     found.addDecl(one->getDecl());
   if (auto *several = dyn_cast<UnresolvedLookupExpr>(callee); several && !several->hasExplicitTemplateArgs())
     found.append(several->decls_begin(), several->decls_end());
-  auto is_own = [](NamedDecl *function) {
-    return function->getAsFunction() && function->getIdentifier() && !function->isImplicit() &&
+  auto is_wanted = [&](NamedDecl *function) {
+    return function->getAsFunction() && function->getIdentifier() &&
+           function->isImplicit() == (origin == Origin::BuiltIn) &&
            function->getDeclContext()->getRedeclContext()->isTranslationUnit();
   };
-  if (!llvm::all_of(found, is_own))
+  if (!llvm::all_of(found, is_wanted))
     found.clear();
   return found;
 }
@@ -67,17 +71,42 @@ bool built_ins_take_call(Sema &sema, const UnresolvedSetImpl &own, LookupResult 
   return std::all_of(candidates.begin(), candidates.begin() + own_count, is_beaten);
 }
 
-Expr *resolve(Sema &sema, Expr *callee, MultiExprArg arguments) {
-  UnresolvedSet<4> own = own_functions(callee->IgnoreParens());
-  if (own.empty() || Expr::hasAnyTypeDependentArguments(arguments))
-    return callee;
-  IdentifierInfo *name = own.begin()->getIdentifier();
+// The built-ins that take the call, or else `callee`.
+Expr *choose_built_ins(Sema &sema, Expr *callee, IdentifierInfo *name,
+                       llvm::function_ref<bool(LookupResult &)> take_call) {
   LookupResult built_ins(sema, name, callee->getExprLoc(), Sema::LookupOrdinaryName);
   built_ins.suppressDiagnostics();
-  if (name->getBuiltinID() || !sema.LookupBuiltin(built_ins) || !built_ins_take_call(sema, own, built_ins, arguments))
+  if (name->getBuiltinID() || !sema.LookupBuiltin(built_ins) || !take_call(built_ins))
     return callee;
   ExprResult named = sema.BuildDeclarationNameExpr(CXXScopeSpec(), built_ins, false);
   return named.isUsable() ? named.get() : callee;
+}
+
+Expr *unhide_built_ins(Sema &sema, Expr *callee, MultiExprArg arguments) {
+  UnresolvedSet<4> own = named_functions(callee, Origin::Program);
+  if (own.empty())
+    return callee;
+  auto take_call = [&](LookupResult &built_ins) { return built_ins_take_call(sema, own, built_ins, arguments); };
+  return choose_built_ins(sema, callee, own.begin()->getIdentifier(), take_call);
+}
+
+// OpenCL has `atomic_add` and its like on 64 bits only as `atom_add`. clang would refuse them, or work on half the bits.
+Expr *widen_atomic(Sema &sema, Expr *callee, MultiExprArg arguments) {
+  UnresolvedSet<4> narrow = named_functions(callee, Origin::BuiltIn);
+  if (narrow.empty() || arguments.empty())
+    return callee;
+  StringRef operation = narrow.begin()->getName();
+  const Type *target = arguments[0]->getType()->getPointeeOrArrayElementType();
+  if (!operation.consume_front("atomic_") || !target->isIntegerType() || sema.Context.getTypeSize(target) != 64)
+    return callee;
+  IdentifierInfo *wide = &sema.Context.Idents.get(("atom_" + operation).str());
+  return choose_built_ins(sema, callee, wide, [](LookupResult &) { return true; });
+}
+
+Expr *resolve(Sema &sema, Expr *callee, MultiExprArg arguments) {
+  if (Expr::hasAnyTypeDependentArguments(arguments))
+    return callee;
+  return widen_atomic(sema, unhide_built_ins(sema, callee, arguments), arguments);
 }
 
 } // namespace
