@@ -3,6 +3,7 @@
 // clang looks for a built-in only where a name has no declaration, so a program's `mix` would hide every other one.
 
 #include "wrap.h"
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Overload.h>
 #include <clang/Sema/Sema.h>
@@ -97,8 +98,13 @@ Expr *widen_atomic(Sema &sema, Expr *callee, MultiExprArg arguments) {
     return callee;
   StringRef operation = narrow.begin()->getName();
   const Type *target = arguments[0]->getType()->getPointeeOrArrayElementType();
-  if (!operation.consume_front("atomic_") || !target->isIntegerType() || sema.Context.getTypeSize(target) != 64)
+  bool is_atomic = operation.consume_front("atomic_") || operation.consume_front("atom_");
+  if (!is_atomic || !target->isIntegerType() || sema.Context.getTypeSize(target) != 64)
     return callee;
+  if (!sema.getPreprocessor().isMacroDefined("cl_khr_int64_base_atomics")) {
+    const char message[] = "a 64-bit atomic needs cl_khr_int64_base_atomics, which this device lacks";
+    sema.Diag(callee->getExprLoc(), sema.getDiagnostics().getCustomDiagID(DiagnosticsEngine::Error, message));
+  }
   IdentifierInfo *wide = &sema.Context.Idents.get(("atom_" + operation).str());
   return choose_built_ins(sema, callee, wide, [](LookupResult &) { return true; });
 }

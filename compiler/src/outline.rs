@@ -4,7 +4,7 @@
 //! unusual in it is marked, and the driver compiles that one at once.
 
 use rustc_hash::FxHashMap;
-use scoria_interface::{Demands, Kernel};
+use scoria_interface::{Capabilities, Demands, Kernel};
 
 use crate::analysis::sizes::Sizes;
 use crate::emit::MAX_PRIVATE_BYTES;
@@ -26,7 +26,7 @@ const NESTING_OF_A_LOOP: usize = 4;
 pub fn make(program: &mut Program, inspection: &Inspection) -> Result<()> {
     let chooses_images = program.module.instructions().into_iter().any(chooses_opaque_value);
     pipeline::run(program, pipeline::OUTLINE_PASSES, inspection)?;
-    let mut survey = Survey::new(program.module);
+    let mut survey = Survey::new(program.module, program.device);
     let mut sizes = Sizes::default();
     for entry in std::mem::take(&mut program.entries) {
         let Needs { local_bytes, private_bytes, loop_depth, is_unusual } = survey.needs_of(entry.function);
@@ -46,6 +46,20 @@ fn chooses_opaque_value(instruction: Value) -> bool {
     matches!(instruction.opcode(), Some(Opcode::LLVMSelect | Opcode::LLVMPHI)) && instruction.ty().kind() == Kind::Other
 }
 
+/// Whether it has a type or an atomic for which `emit` may refuse the kernel.
+fn may_exceed(device: &Capabilities, instruction: Value) -> bool {
+    if device.fp16 && device.fp64 && device.int64_atomics {
+        return false;
+    }
+    let is_atomic = instruction.callee().is_some_and(|callee| callee.name().contains("atom"));
+    instruction.operands().chain([instruction]).any(|value| match value.ty().scalar().kind() {
+        Kind::Float(16) => !device.fp16,
+        Kind::Float(64) if !device.fp64 => true,
+        Kind::Float(64) | Kind::Int(64) => is_atomic && !device.int64_atomics,
+        _ => false,
+    })
+}
+
 /// Of a function with all its calls inlined.
 #[derive(Clone, Copy, Default)]
 struct Needs {
@@ -55,15 +69,16 @@ struct Needs {
     is_unusual: bool,
 }
 
-struct Survey {
+struct Survey<'a> {
     module: Module,
+    device: &'a Capabilities,
     /// What each function needs for the globals that it names.
     for_globals: FxHashMap<Function, Needs>,
     known: FxHashMap<Function, Needs>,
 }
 
-impl Survey {
-    fn new(module: Module) -> Self {
+impl<'a> Survey<'a> {
+    fn new(module: Module, device: &'a Capabilities) -> Self {
         let mut for_globals = FxHashMap::<Function, Needs>::default();
         for global in module.globals() {
             let is_local = global.space() == Space::Local;
@@ -79,7 +94,7 @@ impl Survey {
                 needs.is_unusual |= is_undefined;
             }
         }
-        Self { module, for_globals, known: FxHashMap::default() }
+        Self { module, device, for_globals, known: FxHashMap::default() }
     }
 
     fn needs_of(&mut self, function: Function) -> Needs {
@@ -103,6 +118,7 @@ impl Survey {
         for (block, depth) in blocks.into_iter().zip(loop_depths(&successors)) {
             needs.loop_depth = needs.loop_depth.max(depth);
             for instruction in block.instructions() {
+                needs.is_unusual |= may_exceed(self.device, instruction);
                 let more = match instruction.callee() {
                     Some(callee) => self.needs_of(callee),
                     None if instruction.is(Opcode::LLVMAlloca) => self.needs_of_variable(instruction),

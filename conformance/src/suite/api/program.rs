@@ -26,6 +26,7 @@ pub fn register(suite: &mut Suite) {
             damaged_binaries,
             variables_are_per_program,
             recursion_is_refused,
+            lacking_atomics_are_refused,
         ]
     );
 }
@@ -167,5 +168,22 @@ fn recursion_is_refused(s: &Session) -> Result {
     let program = s.context.program(source)?;
     ensure_refused!(program.build(""), CL_BUILD_PROGRAM_FAILURE);
     ensure!(program.build_info::<String>(CL_PROGRAM_BUILD_LOG)?.contains("tree"));
+    Ok(())
+}
+
+/// By the build, and not only by the launch: PyOpenCL repeats a call that fails for want of resources, and so hides that.
+fn lacking_atomics_are_refused(s: &Session) -> Result {
+    require(s.is_scoria(), "Scoria")?;
+    let extension = "cl_khr_int64_base_atomics";
+    for statement in ["atom_inc(p);", "atomic_add(p, 1);", r#"asm volatile("red.global.add.u64 [%0], 1;" :: "l"(p));"#]
+    {
+        let program = s.context.program(format!("kernel void k(global long *p) {{ {statement} }}"))?;
+        if s.has(extension)? {
+            program.build("")?;
+        } else {
+            ensure_refused!(program.build(""), CL_BUILD_PROGRAM_FAILURE);
+            ensure!(program.build_info::<String>(CL_PROGRAM_BUILD_LOG)?.contains(extension));
+        }
+    }
     Ok(())
 }
