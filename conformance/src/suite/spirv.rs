@@ -357,10 +357,19 @@ fn clock(s: &Session) -> Result {
         ..Module::default()
     };
     let from_source = s.kernel("kernel void k(global ulong *time) { *time = clock_read_device(); }", "")?;
-    let (from_module, time, mut times) = (module.build(s)?.kernel("k")?, s.zeros::<u64>(1)?, vec![0]);
-    for kernel in [&from_module, &from_source, &from_module] {
-        s.queue.run(kernel, 1, &[&time])?;
-        times.extend(s.read::<u64>(&time)?);
+    let (from_module, time) = (module.build(s)?.kernel("k")?, s.zeros::<u64>(1)?);
+    let read_times = || -> Result<Vec<u64>> {
+        let mut times = vec![0];
+        for kernel in [&from_module, &from_source, &from_module] {
+            s.queue.run(kernel, 1, &[&time])?;
+            times.extend(s.read::<u64>(&time)?);
+        }
+        Ok(times)
+    };
+    let mut times = read_times()?;
+    // Lavapipe's clock has 32 bits, and so wraps every 4.3 s.
+    if !times.is_sorted() && times.iter().all(|time| time >> 32 == 0) {
+        times = read_times()?;
     }
     ensure!(times.is_sorted_by(|earlier, later| earlier < later), "the times are {times:?}");
     Ok(())
