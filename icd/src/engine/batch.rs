@@ -21,6 +21,8 @@ pub type Delivery = Box<dyn FnOnce() + Send + Sync>;
 #[derive(Default)]
 pub struct Batch {
     objects: Vec<Arc<dyn Any + Send + Sync>>,
+    /// By a hash of an object's address, where among `objects` it may be.
+    hints: [[u16; 32]; 4],
     allocations: Vec<Allocation>,
     pub(super) finishers: Vec<Finisher>,
     pub(super) deliveries: Vec<Delivery>,
@@ -41,9 +43,13 @@ pub struct Batch {
 }
 
 impl Batch {
-    /// Consecutive commands often share objects, which are then held once.
+    /// Commands often share objects, which are then mostly held once.
     pub fn hold<T: Any + Send + Sync>(&mut self, object: &Arc<T>) {
-        if !self.objects.iter().rev().take(8).any(|held| std::ptr::addr_eq(Arc::as_ptr(held), Arc::as_ptr(object))) {
+        let (address, hints) = (Arc::as_ptr(object), self.hints.as_flattened_mut());
+        let hash = (address.addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let hint = &mut hints[hash as usize % hints.len()];
+        if !self.objects.get(usize::from(*hint)).is_some_and(|held| std::ptr::addr_eq(Arc::as_ptr(held), address)) {
+            *hint = self.objects.len() as u16;
             self.objects.push(object.clone());
         }
     }

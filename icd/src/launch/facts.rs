@@ -1,6 +1,10 @@
 //! What a variant may assume of the launches that it serves.
 
+use std::iter::zip;
+use std::ops::Range;
+
 use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts, Format, ImageProperty, SMALL_BUFFER_BYTES};
+use smallvec::{SmallVec, smallvec};
 
 use super::Launch;
 use super::arguments::number;
@@ -11,46 +15,62 @@ use crate::device::Description;
 /// For each compute unit. Coarsening must leave enough invocations to fill the device.
 const LEAST_INVOCATIONS: u64 = 256;
 
+/// The addresses that an argument may lead to.
+struct Reach {
+    argument: usize,
+    range: Range<u64>,
+    is_written: bool,
+}
+
 /// Everything that is true of a plain launch.
 pub fn of(launch: &Launch, slot: usize) -> Facts {
-    let (function, general) = (launch.function(), launch.general());
+    let (function, general, device) = (launch.function(), launch.general(), launch.module.engine.device);
     let zeros = |value: u64| value.trailing_zeros().min(4) as u8;
-    let anything_is_written = launch.untraced().writes;
-    let is_written = |index: usize| general.usages[index].writes || anything_is_written;
-    let is_wild = |index: usize| launch.arguments.is_wild(function, index);
-    let clash = |a: usize, b: usize| {
-        if a == b || !(is_written(a) || is_written(b)) {
-            return false;
+    let mut arguments: SmallVec<_> = smallvec![ArgumentFacts::default(); function.signature.arguments.len()];
+    let mut reaches = SmallVec::<[Reach; 32]>::new();
+    for (index, (facts, argument)) in zip(&mut arguments, &function.signature.arguments).enumerate() {
+        let range = launch.addresses(index, slot);
+        match argument.kind {
+            ArgumentKind::Buffer(_) => {
+                let start = range.as_ref().map_or(0, |range| range.start);
+                let is_small = range.as_ref().is_some_and(|range| range.end - range.start <= SMALL_BUFFER_BYTES);
+                let (zeros, small) =
+                    (zeros(start + number(launch.value(index))), is_small && device.tuning().narrows_offsets);
+                *facts = ArgumentFacts { zeros, distinct: true, small, ..ArgumentFacts::default() };
+            }
+            kind @ (ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, size: ..=8 }) => {
+                let value = number(launch.value(index));
+                facts.zeros = zeros(value);
+                facts.value = matches!(kind, ArgumentKind::Value { .. }).then_some(value);
+            }
+            kind => facts.format = format(launch, index, kind),
         }
-        match (launch.addresses(a, slot), launch.addresses(b, slot)) {
-            (Some(ours), Some(theirs)) => intersect(&ours, &theirs),
-            _ => is_wild(a) || is_wild(b),
+        if let Some(range) = range.or_else(|| launch.arguments.is_wild(function, index).then_some(0..u64::MAX)) {
+            let is_written = general.usages[index].writes || launch.untraced().writes;
+            reaches.push(Reach { argument: index, range, is_written });
         }
-    };
-    let narrows = launch.module.engine.device.tuning().narrows_offsets;
-    let count = function.signature.arguments.len();
-    let argument = |index: usize| match function.signature.arguments[index].kind {
-        ArgumentKind::Buffer(_) => ArgumentFacts {
-            zeros: zeros(launch.pointer(index, slot)),
-            distinct: !(0..count).any(|other| clash(index, other)),
-            small: narrows && launch.addresses(index, slot).is_some_and(|it| it.end - it.start <= SMALL_BUFFER_BYTES),
-            ..ArgumentFacts::default()
-        },
-        kind @ (ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, size: ..=8 }) => {
-            let value = number(launch.value(index));
-            let is_integer = matches!(kind, ArgumentKind::Value { .. });
-            ArgumentFacts { zeros: zeros(value), value: is_integer.then_some(value), ..ArgumentFacts::default() }
-        }
-        kind => ArgumentFacts { format: format(launch, index, kind), ..ArgumentFacts::default() },
-    };
+    }
+    note_clashes(&reaches, &mut arguments);
     Facts {
         group_size: launch.range.group,
         width_zeros: zeros(launch.range.global[0]),
         ragged: !launch.range.divides(0),
-        arguments: (0..count).map(argument).collect(),
-        most_lanes: most_lanes(launch.module.engine.device, launch.range.items()),
+        arguments,
+        most_lanes: most_lanes(device, launch.range.items()),
         folds_values: true,
         ..Facts::default()
+    }
+}
+
+/// Two arguments that share a byte are not distinct, if either is written.
+fn note_clashes(reaches: &[Reach], arguments: &mut [ArgumentFacts]) {
+    for written in reaches.iter().filter(|reach| reach.is_written) {
+        for other in reaches {
+            if intersect(&written.range, &other.range) && other.argument != written.argument {
+                arguments[written.argument].distinct = false;
+                arguments[other.argument].distinct = false;
+            }
+        }
     }
 }
 
@@ -157,6 +177,15 @@ mod tests {
         assert!(!hold_resized(&own, 320, Some(32), &rows(128, false)));
         assert!(hold_resized(&own, 320, Some(32), &rows(128, true)));
         assert!(!hold_resized(&own, 320, Some(32), &Facts { width_zeros: 4, ..rows(32, false) }));
+    }
+
+    #[test]
+    fn a_write_makes_both_of_two_overlapping_arguments_indistinct() {
+        let spans = [(0..8, false), (4..12, false), (11..16, true), (16..20, true), (20..24, false), (20..24, false)];
+        let reach = |(argument, (range, is_written))| Reach { argument, range, is_written };
+        let mut arguments = [ArgumentFacts { distinct: true, ..ArgumentFacts::default() }; 6];
+        note_clashes(&Vec::from_iter(spans.into_iter().enumerate().map(reach)), &mut arguments);
+        assert_eq!(arguments.map(|argument| argument.distinct), [true, false, false, true, true, true]);
     }
 
     proptest! {
