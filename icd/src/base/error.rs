@@ -18,6 +18,17 @@ impl Error {
     pub const fn new(code: cl::cl_int, reason: &'static str) -> Self {
         Self { code, reason }
     }
+
+    /// A command's failure, as a later command reports it. Wrappers repeat a call that lacks memory or resources, which
+    /// would then succeed and hide the failure.
+    pub fn passed_on(self) -> Self {
+        Self { reason: self.reason, ..Self::FAILED_WAIT }
+    }
+
+    /// The same failure, for a call that can have no wait list.
+    pub fn without_wait_list(self) -> Self {
+        if self.code == Self::FAILED_WAIT.code { Self::new(cl::CL_OUT_OF_RESOURCES, self.reason) } else { self }
+    }
 }
 
 pub fn fail<T>(code: cl::cl_int, reason: &'static str) -> Result<T> {

@@ -96,7 +96,7 @@ impl Deferred {
         if self.waits.iter().any(|event| matches!(event.outcome(), Some(Err(_)))) {
             return Err(Error::FAILED_WAIT);
         }
-        if !self.command.prepare(may_block).inspect_err(|&error| queue.note_unprepared_failure(error))? {
+        if !self.command.prepare(may_block).inspect_err(|_| queue.note_unprepared_failure())? {
             return Ok(None);
         }
         loop {

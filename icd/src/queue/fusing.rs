@@ -143,7 +143,7 @@ impl Queue {
             self.release_launches(true);
             // A failure leaves it set.
             if self.has_run.load(Acquire) {
-                return self.held.lock().fusing.failure.take().map_or(Ok(()), Err);
+                return self.held.lock().fusing.failure.take().map_or(Ok(()), |error| Err(error.passed_on()));
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ pub mod users;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicI32};
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use opencl_sys as cl;
@@ -68,8 +68,8 @@ pub struct Queue {
     last_barrier: AtomicTicket,
     /// When the last timed command ended.
     last_ended: Mutex<rank::QueueTime, u64>,
-    /// The error of a launch whose code could not be made after its enqueue had returned, until a wait reports it.
-    unreported: AtomicI32,
+    /// Whether a launch's code could not be made after its enqueue had returned, until a wait reports that.
+    has_unreported_failure: AtomicBool,
     pub context: Shared<Context>,
 }
 
@@ -126,7 +126,7 @@ pub struct Order<'a> {
 
 impl Queue {
     pub fn new(context: &Handle<Context>, slot: usize, settings: Settings) -> Shared<Self> {
-        let (has_run, last, last_barrier, last_ended, unreported) = Default::default();
+        let (has_run, last, last_barrier, last_ended, has_unreported_failure) = Default::default();
         let (engine, client, context) =
             (context.members[slot].engine, Client::new(settings.priority, settings.is_in_order()), context.share());
         let (held, may_fuse) = (Mutex::new(Held::new(engine.device)), fusing::is_allowed(&context, &settings));
@@ -141,7 +141,7 @@ impl Queue {
             last,
             last_barrier,
             last_ended,
-            unreported,
+            has_unreported_failure,
             context,
         };
         engine.clients.add(&queue.client);
@@ -160,7 +160,7 @@ impl Queue {
     }
 
     pub fn flush(&self) -> Result<()> {
-        self.end_run()?;
+        self.end_run().map_err(Error::without_wait_list)?;
         // An application with many in-order queues may flush each before it fills the next.
         let last = self.last.load();
         if self.is_in_order() { self.engine.flush_soon(last) } else { self.engine.flush(last) }
@@ -173,7 +173,7 @@ impl Queue {
         for event in held.iter().rev() {
             let _ = event.wait_until_settled();
         }
-        self.wait_for(self.last.load()).and(released)
+        self.wait_for(self.last.load()).and(released).map_err(Error::without_wait_list)
     }
 
     pub fn wait_for(&self, ticket: Ticket) -> Result<()> {

@@ -22,6 +22,8 @@ use crate::launch::unprepared::Unprepared;
 const MOST_HELD: usize = 4096;
 /// How long commands may take to be issued once their code exists. A longer hold has another cause, such as a user event.
 const ISSUING_PATIENCE: Duration = Duration::from_millis(200);
+const EARLIER_FAILURE: Error =
+    Error::new(cl::CL_OUT_OF_RESOURCES, "an earlier launch could not be compiled; see its program's build log");
 
 /// How many queues have such commands.
 static QUEUES: AtomicUsize = AtomicUsize::new(0);
@@ -54,18 +56,15 @@ impl Queue {
     }
 
     /// Few programs look at a launch's event, so the next wait fails too.
-    pub(super) fn note_unprepared_failure(&self, error: Error) {
-        self.unreported.store(error.code, Relaxed);
+    pub(super) fn note_unprepared_failure(&self) {
+        self.has_unreported_failure.store(true, Relaxed);
     }
 
     pub(super) fn report_unprepared_failure(&self) -> Result<()> {
-        if self.unreported.load(Relaxed) == cl::CL_SUCCESS {
-            return Ok(());
+        if self.has_unreported_failure.load(Relaxed) && self.has_unreported_failure.swap(false, Relaxed) {
+            return Err(EARLIER_FAILURE.passed_on());
         }
-        match self.unreported.swap(cl::CL_SUCCESS, Relaxed) {
-            cl::CL_SUCCESS => Ok(()),
-            code => Err(Error::new(code, "an earlier launch could not be compiled; see its program's build log")),
-        }
+        Ok(())
     }
 
     /// Helps to compile the held launches, and waits until they and the commands behind them have been issued.

@@ -141,12 +141,17 @@ fn a_late_failure_is_reported(s: &Session) -> Result {
         let settings = [("SCORIA_COMPILER", script.as_os_str())];
         return inner::run(s, "api/first_launch/a_late_failure_is_reported", &settings).map(drop);
     }
-    let program = s.context.build("kernel void doomed(global uint *v) { *v = 1; }", "")?;
+    let build = |value: u32| s.context.build(&format!("kernel void doomed(global uint *v) {{ *v = {value}; }}"), "");
+    let program = build(1)?;
     let (doomed, buffer) = (program.kernel("doomed")?, s.zeros::<u32>(WORDS)?);
     // Whichever of the two calls learns of the failure reports it.
     ensure_refused!(s.queue.run(&doomed, 1, &[&buffer]).and_then(|()| s.queue.finish()), CL_OUT_OF_RESOURCES);
     ensure!(program.build_info::<String>(CL_PROGRAM_BUILD_LOG)?.contains("last words"));
     ensure_refused!(s.queue.run(&doomed, 1, &[&buffer]), CL_OUT_OF_RESOURCES);
+    // PyOpenCL would repeat a read that lacked resources, and take the old contents for the kernel's.
+    if s.queue.run(&build(2)?.kernel("doomed")?, 1, &[&buffer]).is_ok() {
+        ensure_refused!(s.read::<u32>(&buffer), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    }
     s.queue.run(&new_kernel(s)?, WORDS, &[&buffer, &5u32])?;
     compare(&s.read(&buffer)?, &[5u32; WORDS])
 }
