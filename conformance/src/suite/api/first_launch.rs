@@ -141,7 +141,7 @@ fn a_late_failure_is_reported(s: &Session) -> Result {
         let settings = [("SCORIA_COMPILER", script.as_os_str())];
         return inner::run(s, "api/first_launch/a_late_failure_is_reported", &settings).map(drop);
     }
-    let build = |value: u32| s.context.build(&format!("kernel void doomed(global uint *v) {{ *v = {value}; }}"), "");
+    let build = |value: u32| s.context.build(format!("kernel void doomed(global uint *v) {{ *v = {value}; }}"), "");
     let program = build(1)?;
     let (doomed, buffer) = (program.kernel("doomed")?, s.zeros::<u32>(WORDS)?);
     // Whichever of the two calls learns of the failure reports it.
