@@ -42,7 +42,8 @@ pub struct Code {
     pub uses_sub_groups: bool,
     /// From `intel_reqd_sub_group_size`, or from [`Facts::sub_group_size`].
     pub required_sub_group_size: Option<u32>,
-    /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups or their ids.
+    /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups, their ids, or
+    /// atomics and fences that reach only their group.
     pub sees_groups: bool,
     /// Such accesses are how work-items exchange values and wait for each other with no barrier.
     pub uses_volatile: bool,

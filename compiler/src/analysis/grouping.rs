@@ -5,6 +5,7 @@ use spirv::Scope;
 
 use crate::intrinsic::{Builtin, Intrinsic};
 use crate::llvm::{Function, Space, Value};
+use crate::memory_model::GROUP_SCOPE;
 
 pub fn uses_sub_groups(function: Function) -> bool {
     function.instructions().into_iter().any(involves_sub_group)
@@ -19,7 +20,7 @@ pub fn sees_groups(function: Function, code: &Code) -> bool {
 fn involves_sub_group(instruction: Value) -> bool {
     match Intrinsic::called_by(instruction) {
         Some(Intrinsic::GroupOp | Intrinsic::Order) => true,
-        Some(Intrinsic::ControlBarrier) => instruction.operand(0).as_int() == Some(Scope::Subgroup as u64),
+        Some(Intrinsic::ControlBarrier | Intrinsic::MemoryBarrier) => has_scope(instruction, Scope::Subgroup),
         _ => matches!(Builtin::read_by(instruction), Some((Builtin::SubGroupId | Builtin::SubGroupLocalId, _))),
     }
 }
@@ -30,9 +31,20 @@ pub fn cooperates(function: Function) -> bool {
 }
 
 fn involves_others(instruction: Value) -> bool {
-    involves_sub_group(instruction)
-        || Intrinsic::called_by(instruction) == Some(Intrinsic::ControlBarrier)
-        || instruction.address().is_some_and(|address| address.ty().space() == Some(Space::Local))
+    if let Some(address) = instruction.address() {
+        return address.ty().space() == Some(Space::Local)
+            || instruction.is_atomic() && instruction.has_scope(GROUP_SCOPE);
+    }
+    match Intrinsic::called_by(instruction) {
+        Some(Intrinsic::ControlBarrier) => true,
+        Some(Intrinsic::MemoryBarrier) => !has_scope(instruction, Scope::Device),
+        _ => involves_sub_group(instruction),
+    }
+}
+
+/// Who meets at a barrier, or for whom a fence orders memory.
+fn has_scope(call: Value, scope: Scope) -> bool {
+    call.operand(0).as_int() == Some(scope as u64)
 }
 
 fn involves_group(instruction: Value) -> bool {
