@@ -166,14 +166,15 @@ impl Object {
     }
 
     /// A texture is read through a framebuffer if it can be. NVIDIA's driver has lost what this context wrote to one
-    /// that the application only later gave its first framebuffer.
+    /// that the application only later gave its first framebuffer. It also waits for the GPU at each read, so a texture
+    /// of several slices is only attached, and then read in one piece.
     fn read_pixels(&self, gl: &Gl, pixels: Pixels, offset: usize) {
         let Format { channels, element, .. } = pixels.format;
         let is_line = [cl::CL_MEM_OBJECT_IMAGE1D, cl::CL_MEM_OBJECT_IMAGE1D_ARRAY].contains(&pixels.kind);
         // SAFETY: a buffer is bound, so offsets are no addresses.
         with_framebuffer(gl, READ_FRAMEBUFFER, || unsafe {
             if let (Name::Texture { name, target, level }, Some(desktop)) = (self.name, gl.desktop)
-                && (is_line || !self.attach(gl, 0))
+                && (is_line || !self.attach(gl, 0) || pixels.size[2] > 1)
             {
                 let read = || (desktop.GetTexImage)(target, level, channels, element, offset);
                 return bound(gl.BindTexture, bound_target(target), name, read);
