@@ -21,8 +21,8 @@ impl Error {
 
     /// A command's failure, as a later command reports it. Wrappers repeat a call that lacks memory or resources, which
     /// would then succeed and hide the failure.
-    pub fn passed_on(self) -> Self {
-        Self { reason: self.reason, ..Self::FAILED_WAIT }
+    pub fn of_earlier_command(reason: &'static str) -> Self {
+        Self { reason, ..Self::FAILED_WAIT }
     }
 
     /// The same failure, for a call that can have no wait list.

@@ -21,7 +21,7 @@ pub type Delivery = Box<dyn FnOnce() + Send + Sync>;
 #[derive(Default)]
 pub struct Batch {
     objects: Vec<Arc<dyn Any + Send + Sync>>,
-    /// By a hash of an object's address, where among `objects` it may be.
+    /// By a hash of an object's address, where among `objects` it may be. It is one table, nested for `Default`.
     hints: [[u16; 32]; 4],
     allocations: Vec<Allocation>,
     pub(super) finishers: Vec<Finisher>,

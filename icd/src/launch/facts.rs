@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use scoria_interface::{ArgumentFacts, ArgumentKind, Code, Facts, Format, ImageProperty, SMALL_BUFFER_BYTES};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::Launch;
 use super::arguments::number;
@@ -26,17 +26,17 @@ struct Reach {
 pub fn of(launch: &Launch, slot: usize) -> Facts {
     let (function, general, device) = (launch.function(), launch.general(), launch.module.engine.device);
     let zeros = |value: u64| value.trailing_zeros().min(4) as u8;
-    let mut arguments: SmallVec<_> = smallvec![ArgumentFacts::default(); function.signature.arguments.len()];
+    let mut arguments =
+        SmallVec::<[ArgumentFacts; 12]>::from_elem(Default::default(), function.signature.arguments.len());
     let mut reaches = SmallVec::<[Reach; 32]>::new();
     for (index, (facts, argument)) in zip(&mut arguments, &function.signature.arguments).enumerate() {
         let range = launch.addresses(index, slot);
         match argument.kind {
             ArgumentKind::Buffer(_) => {
-                let start = range.as_ref().map_or(0, |range| range.start);
                 let is_small = range.as_ref().is_some_and(|range| range.end - range.start <= SMALL_BUFFER_BYTES);
-                let (zeros, small) =
-                    (zeros(start + number(launch.value(index))), is_small && device.tuning().narrows_offsets);
-                *facts = ArgumentFacts { zeros, distinct: true, small, ..ArgumentFacts::default() };
+                facts.zeros = zeros(launch.pointer(index, slot));
+                facts.small = is_small && device.tuning().narrows_offsets;
+                facts.distinct = true;
             }
             kind @ (ArgumentKind::Local { .. } | ArgumentKind::Value { integer: true, size: ..=8 }) => {
                 let value = number(launch.value(index));

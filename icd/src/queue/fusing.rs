@@ -143,7 +143,8 @@ impl Queue {
             self.release_launches(true);
             // A failure leaves it set.
             if self.has_run.load(Acquire) {
-                return self.held.lock().fusing.failure.take().map_or(Ok(()), |error| Err(error.passed_on()));
+                let failure = self.held.lock().fusing.failure.take();
+                return failure.map_or(Ok(()), |error| Err(Error::of_earlier_command(error.reason)));
             }
         }
         Ok(())

@@ -22,8 +22,6 @@ use crate::launch::unprepared::Unprepared;
 const MOST_HELD: usize = 4096;
 /// How long commands may take to be issued once their code exists. A longer hold has another cause, such as a user event.
 const ISSUING_PATIENCE: Duration = Duration::from_millis(200);
-const EARLIER_FAILURE: Error =
-    Error::new(cl::CL_OUT_OF_RESOURCES, "an earlier launch could not be compiled; see its program's build log");
 
 /// How many queues have such commands.
 static QUEUES: AtomicUsize = AtomicUsize::new(0);
@@ -62,7 +60,9 @@ impl Queue {
 
     pub(super) fn report_unprepared_failure(&self) -> Result<()> {
         if self.has_unreported_failure.load(Relaxed) && self.has_unreported_failure.swap(false, Relaxed) {
-            return Err(EARLIER_FAILURE.passed_on());
+            return Err(Error::of_earlier_command(
+                "an earlier launch could not be compiled; see its program's build log",
+            ));
         }
         Ok(())
     }
