@@ -142,6 +142,10 @@ extern "C" unsigned scoria_known_trailing_zeros(const Module *module, const Valu
   return computeKnownBits(value, module->getDataLayout()).countMinTrailingZeros();
 }
 
+extern "C" bool scoria_has_one_bit_at_most(const Module *module, const Value *value) {
+  return isKnownToBeAPowerOfTwo(value, module->getDataLayout(), /*OrZero=*/true);
+}
+
 // Gives the constant part of an address computation, and reports each index that varies with its scale in bytes.
 extern "C" int64_t scoria_decompose_address(const Module *module, const GEPOperator *address, void *state,
                                             void (*term)(void *state, Value *index, int64_t scale)) {

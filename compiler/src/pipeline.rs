@@ -33,6 +33,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     // One function for each kernel, and for each routine of a large one.
     prepare::finish_ptx,
     prepare::fold_denormal_tests,
+    prepare::invert_divisors,
     prepare::pin_rounding,
     prepare::find_elements,
     prepare::fuse,

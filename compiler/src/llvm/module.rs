@@ -215,6 +215,10 @@ impl Module {
         (constant, terms)
     }
 
+    pub fn has_one_bit_at_most(self, value: Value) -> bool {
+        ffi!(shim::scoria_has_one_bit_at_most(self.0, value.0))
+    }
+
     pub fn known_trailing_zeros(self, value: Value) -> u32 {
         ffi!(shim::scoria_known_trailing_zeros(self.0, value.0))
     }

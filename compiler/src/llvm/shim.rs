@@ -65,6 +65,7 @@ unsafe extern "C" {
     pub fn scoria_split_block(first: LLVMValueRef) -> LLVMBasicBlockRef;
     pub fn scoria_expand_division(operation: LLVMValueRef);
     pub fn scoria_flags_always_hold(instruction: LLVMValueRef) -> bool;
+    pub fn scoria_has_one_bit_at_most(module: LLVMModuleRef, value: LLVMValueRef) -> bool;
     pub fn scoria_known_trailing_zeros(module: LLVMModuleRef, value: LLVMValueRef) -> u32;
     pub fn scoria_decompose_address(
         module: LLVMModuleRef,

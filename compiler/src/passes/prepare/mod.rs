@@ -11,6 +11,7 @@ pub mod fold_divisors;
 pub mod fold_formats;
 pub mod fuse;
 pub mod infer_spaces;
+pub mod invert_divisors;
 pub mod keep_multiply_adds;
 pub mod keep_order;
 pub mod lower_synchronisation;
