@@ -14,7 +14,7 @@ use crate::cl::sys::*;
 use crate::cl::{Arg, CommandBuffer, Commands, Kernel, Mem, Program, Range};
 use crate::generate::chain;
 use crate::process::on_threads;
-use crate::{Result, Session, call, compare, ensure, ensure_eq, random};
+use crate::{Result, Session, call, compare, ensure, ensure_eq, ensure_refused, random};
 
 /// Not a multiple of any number of lanes.
 const COUNT: usize = 1001;
@@ -36,6 +36,7 @@ pub fn register(suite: &mut Suite) {
     add(suite, "other_queues", other_queues, &["plain+checked"]);
     add(suite, "releases", releases, &["plain+checked"]);
     add(suite, "pause", pause, &["plain+checked"]);
+    suite.add("fusion/failure", failure);
     add_in_mode(suite, "threads", "force", threads, fuses_some);
     add_in_mode(suite, "generated", "force", generated, fuses_some);
     add_in_mode(suite, "model", "force", model::run_briefly, fuses_some);
@@ -370,6 +371,26 @@ impl Pair {
     fn check(&self, s: &Session) -> Result {
         self.a.check(s).and(self.b.check(s))
     }
+}
+
+/// A chain's failure reaches the next command, as a code that wrappers do not answer by trying again.
+fn failure(s: &Session) -> Result {
+    const NAMES: [&str; 2] = ["doomed_first", "doomed_second"];
+    s.require("scoria")?;
+    if !inner::is_this_process() {
+        return inner::run_with_dying_compiler(s, "fusion/failure", &NAMES, &[("SCORIA_VARIANTS", "force".as_ref())]);
+    }
+    let build = |name| s.context.build(format!("kernel void {name}(global uint *v) {{ v[get_global_id(0)]++; }}"), "");
+    let kernels = NAMES.iter().map(|name| build(name)?.kernel(name)).collect::<Result<Vec<_>>>()?;
+    let buffer = s.zeros::<u32>(PAGE)?;
+    // Alone, so that the chain's launches wait for no compiler.
+    for kernel in &kernels {
+        s.queue.run(kernel, PAGE, &[&buffer]).and_then(|()| s.queue.finish())?;
+    }
+    kernels.iter().try_for_each(|kernel| s.queue.run(kernel, PAGE, &[&buffer]))?;
+    ensure_refused!(s.read::<u32>(&buffer), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    s.queue.fill(&buffer, &[7u32], 0, 4 * PAGE)?;
+    compare(&s.read(&buffer)?, &[7u32; PAGE])
 }
 
 /// Each turn of a loop is a chain, and a kernel that is launched again and again is none.

@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use crate::process::{self, Process};
@@ -25,4 +26,22 @@ pub fn run(s: &Session, name: &str, settings: &[(&str, &OsStr)]) -> Result<Strin
     require(!output.contains("reply {\"Skipped"), "what the kernels need")?;
     ensure!(output.contains("reply \"Passed\""), "with {settings:?}: {output}");
     check_validation(&output).map(|()| output)
+}
+
+/// The same, with a compiler that dies on whatever request names all these kernels without holding a source.
+pub fn run_with_dying_compiler(s: &Session, name: &str, kernels: &[&str], settings: &[(&str, &OsStr)]) -> Result {
+    const SCRIPT: &str = r#"#!/bin/sh
+        request=${0%/*}/$$; /bin/cat > "$request"
+        serve() { exec "${0%/*}/real" --serve < "$request"; }
+        if /bin/grep -qa 'kernel void' "$request"; then serve; fi
+        for kernel in $(/bin/cat "${0%/*}/kernels"); do /bin/grep -qa "$kernel" "$request" || serve; done
+        /bin/sleep 0.2; echo last words >&2; exit 1"#;
+    let folder = tempfile::tempdir()?;
+    let (script, real) = (folder.path().join("cc"), std::env::current_exe()?.with_file_name("scoria-cc"));
+    require(real.exists(), "the compiler beside the tests")?;
+    std::os::unix::fs::symlink(real, folder.path().join("real"))?;
+    std::fs::write(&script, SCRIPT)?;
+    std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o700))?;
+    std::fs::write(folder.path().join("kernels"), kernels.join(" "))?;
+    run(s, name, &[&[("SCORIA_COMPILER", script.as_os_str())], settings].concat()).map(drop)
 }

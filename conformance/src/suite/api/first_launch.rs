@@ -121,25 +121,10 @@ fn sums_side_by_side(s: &Session) -> Result {
     compare(&s.read(&buffer)?, &model)
 }
 
-/// The compiler dies on whatever request names the kernel without holding its source.
 fn a_late_failure_is_reported(s: &Session) -> Result {
     s.require("scoria")?;
     if !inner::is_this_process() {
-        use std::os::unix::fs::PermissionsExt;
-        let folder = tempfile::tempdir()?;
-        let (script, real) = (folder.path().join("cc"), std::env::current_exe()?.with_file_name("scoria-cc"));
-        let text = r#"#!/bin/sh
-            request=${0%/*}/$$; /bin/cat > "$request"
-            if /bin/grep -qa doomed "$request" && ! /bin/grep -qa 'void doomed' "$request"; then
-                /bin/sleep 0.2; echo last words >&2; exit 1
-            fi
-            exec "${0%/*}/real" --serve < "$request""#;
-        crate::require(real.exists(), "the compiler beside the tests")?;
-        std::os::unix::fs::symlink(real, folder.path().join("real"))?;
-        std::fs::write(&script, text)?;
-        std::fs::set_permissions(&script, std::fs::Permissions::from_mode(0o700))?;
-        let settings = [("SCORIA_COMPILER", script.as_os_str())];
-        return inner::run(s, "api/first_launch/a_late_failure_is_reported", &settings).map(drop);
+        return inner::run_with_dying_compiler(s, "api/first_launch/a_late_failure_is_reported", &["doomed"], &[]);
     }
     let build = |value: u32| s.context.build(format!("kernel void doomed(global uint *v) {{ *v = {value}; }}"), "");
     let program = build(1)?;
