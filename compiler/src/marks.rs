@@ -3,6 +3,9 @@
 /// On a module that was built with `-cl-fp32-correctly-rounded-divide-sqrt`. Stored programs hold this name.
 pub const EXACT_DIVIDE_MARK: &str = "scoria.exact_divide";
 
+/// On a module whose loops get no more than one turn in one. The shim reads it too.
+pub const UNROLLS_LITTLE_MARK: &str = "scoria.unrolls_little";
+
 /// On a division or square root that must be correctly rounded.
 pub const EXACT: &str = "scoria.exact";
 

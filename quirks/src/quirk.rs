@@ -82,6 +82,9 @@ bitflags::bitflags! {
         const FLUSHES_UNLESS_ASKED = 1 << 35;
         /// `Exp2` is within 2 ULP over its whole range, special values included, so exponentials are built on it.
         const ACCURATE_EXP2 = 1 << 36;
+        /// fp64 `FDiv` is right for zeros, infinities and NaNs, and shorter than the library's division. The arithmetic
+        /// probe must find it exact.
+        const DIVIDES_FP64_WELL = 1 << 43;
         /// A fence of sub-group scope holds accesses in order. Other drivers may drop it, and get work-group scope.
         const HEEDS_SUB_GROUP_FENCES = 1 << 37;
         /// Sub-groups make independent forward progress, which `cl_khr_subgroups` needs.

@@ -5,6 +5,7 @@
 HELPER uint high_word(double x) { return bits_of(x) >> 32; }
 HELPER double from_high_word(uint high) { return as_double((uint2)(0, high)); }
 HELPER double fused(double a, double b, double c) { return __scoria_glsl(GLSL_FMA, a, b, c); }
+HELPER double halved(double x) { return as_double((uint2)((uint)bits_of(x), high_word(x) - (1 << 20))); }
 
 // Between 2^-500 and 2^500, where no step overflows or underflows.
 HELPER bool is_moderate(double x) { return high_word(x) * 2 - ((BIAS(double) - 500) << 21) < 1000 << 21; }
@@ -20,7 +21,9 @@ HELPER uint high_word_of(float x) { return (bits_of(x) >> 3) + REBIAS; }
 
 // Correctly rounded, unless every bit of the significand is set (Markstein).
 HELPER double reciprocal(double x) {
-    double y = from_high_word(high_word_of(hardware_divide(1.0f, roughly(x))) | high_word(x) & SIGN_BIT(float));
+    // Where denormals are kept, a driver scales a divisor first, but not the operand of a root.
+    float root = native_rsqrt(roughly(x));
+    double y = from_high_word(high_word_of(root * root) | high_word(x) & SIGN_BIT(float));
     double error = fused(-x, y, 1);
     y = fused(y, fused(error, error, error), y);
     return fused(y, fused(-x, y, 1), y);
@@ -54,7 +57,7 @@ double __scoria_lower_fdiv_f64(double a, double b) {
 }
 
 double __scoria_lower_sqrt_f64(double x) {
-    double inverse = inverse_root(x), root = x * inverse, result = fused(fused(-root, root, x), inverse * 0.5, root);
+    double inverse = inverse_root(x), root = x * inverse, result = fused(fused(-root, root, x), halved(inverse), root);
     if (RARELY(!FUSED | !is_positive_and_fits_float(x))) result = rare_root(x);
     return result;
 }

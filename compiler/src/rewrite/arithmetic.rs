@@ -4,7 +4,7 @@ use scoria_interface::Capabilities;
 use spirv::Op;
 
 use crate::intrinsic::Intrinsic;
-use crate::llvm::Opcode::LLVMFDiv;
+use crate::llvm::Opcode::{LLVMCall, LLVMFDiv};
 use crate::llvm::Predicate::LLVMIntSLT;
 use crate::llvm::{Builder, Type, Value};
 
@@ -36,5 +36,19 @@ pub fn is_fused(device: &Capabilities, ty: Type) -> bool {
         16 => device.fused_fma16,
         32 => device.fused_fma32,
         _ => device.fused_fma64,
+    }
+}
+
+pub fn inputs(instruction: Value) -> Vec<Value> {
+    if instruction.is(LLVMCall) { instruction.arguments() } else { instruction.operands().collect() }
+}
+
+/// What is constant already is so in every variant, and stays in sight.
+pub fn make_operands_opaque(instruction: Value) {
+    let build = Builder::before(instruction);
+    for (operand, index) in inputs(instruction).into_iter().zip(0..) {
+        if operand.ty().is_float() && !operand.is_constant() {
+            instruction.set_operand(index, Intrinsic::Opaque.call(&build, operand.ty(), &[operand]));
+        }
     }
 }

@@ -5,6 +5,7 @@ pub mod expand_atomics;
 pub mod find_dot_products;
 pub mod hide_operands;
 pub mod keep_roundings;
+pub mod leave_divisions;
 pub mod lower_conversions;
 pub mod lower_division;
 pub mod lower_generic;

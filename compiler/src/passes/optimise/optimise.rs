@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::flow::Loop;
 use crate::intrinsic::Intrinsic;
 use crate::llvm::{Builder, Function, Module, Opcode, Type, Value};
-use crate::marks::{FREES_NO_ARRAY, PAST_BUDGET};
+use crate::marks::{FREES_NO_ARRAY, PAST_BUDGET, UNROLLS_LITTLE_MARK};
 use crate::program::Program;
 
 const LARGE_KERNEL_INSTRUCTIONS: usize = 12_000;
@@ -33,9 +33,9 @@ pub fn run(program: &mut Program) -> Result<()> {
     let unrolling = program.facts().map(|facts| facts.unrolling).unwrap_or_default();
     // For the costs of unrolling, in `passes.cpp`.
     let marks: &[&str] = match (unrolling, program.device.tuning.unrolls_on_trial) {
-        _ if !unrolls_freely => &["scoria.unrolls_little"],
-        (Unrolling::Less | Unrolling::Usual, true) => &["scoria.unrolls_little", "scoria.unrolls_innermost"],
-        (Unrolling::Less, false) => &["scoria.unrolls_little"],
+        _ if !unrolls_freely => &[UNROLLS_LITTLE_MARK],
+        (Unrolling::Less | Unrolling::Usual, true) => &[UNROLLS_LITTLE_MARK, "scoria.unrolls_innermost"],
+        (Unrolling::Less, false) => &[UNROLLS_LITTLE_MARK],
         (Unrolling::Usual, false) | (Unrolling::More, true) => &[],
         (Unrolling::More, false) => &["scoria.unrolls_much"],
     };

@@ -26,7 +26,7 @@ use crate::llvm::Opcode::*;
 use crate::llvm::{Builder, Value};
 use crate::marks::EXACT_DIVIDE_MARK;
 use crate::program::Program;
-use crate::rewrite::arithmetic::{call_llvm, is_division_or_root, is_fused};
+use crate::rewrite::arithmetic::{call_llvm, inputs, is_division_or_root, is_fused, make_operands_opaque};
 
 /// LLVM's intrinsics that it works out with the host's maths library.
 const TRANSCENDENTAL: &[&str] = &[
@@ -56,7 +56,7 @@ pub fn run(program: &mut Program) -> Result<()> {
                     _ => true,
                 };
                 if !is_exact && !is_scaling(instruction) {
-                    hide_operands(instruction);
+                    make_operands_opaque(instruction);
                     let build = Builder::before(instruction);
                     instruction.replace(Intrinsic::Rough.call(&build, instruction.ty(), &inputs(instruction)));
                 }
@@ -65,15 +65,11 @@ pub fn run(program: &mut Program) -> Result<()> {
                 // Out of range, the device gives some number and LLVM gives none.
                 || is_unforeseeable && matches!(instruction.opcode(), Some(LLVMFPToSI | LLVMFPToUI))
             {
-                hide_operands(instruction);
+                make_operands_opaque(instruction);
             }
         }
     }
     Ok(())
-}
-
-fn inputs(instruction: Value) -> Vec<Value> {
-    if instruction.is(LLVMCall) { instruction.arguments() } else { instruction.operands().collect() }
 }
 
 /// Whether this divides by a power of two, which LLVM makes a multiplication.
@@ -102,14 +98,4 @@ fn settle_fusing(device: &Capabilities, call: Value) {
     } else {
         build.binary(LLVMFAdd, build.binary(LLVMFMul, operands[0], operands[1]), operands[2])
     });
-}
-
-/// What is constant already is so in every variant, and stays in sight.
-fn hide_operands(instruction: Value) {
-    let build = Builder::before(instruction);
-    for (operand, index) in inputs(instruction).into_iter().zip(0..) {
-        if operand.ty().is_float() && !operand.is_constant() {
-            instruction.set_operand(index, Intrinsic::Opaque.call(&build, operand.ty(), &[operand]));
-        }
-    }
 }
