@@ -8,6 +8,7 @@
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 
@@ -62,6 +63,21 @@ bool has_barrier(const Loop &loop) {
   return false;
 }
 
+// How many times as large the loop is as the part that usually runs. The library keeps rare cases behind branches.
+double size_over_usual(const Loop &loop) {
+  size_t all = 0, usual = 0;
+  for (const BasicBlock *block : loop.blocks()) {
+    const BasicBlock *before = block->getSinglePredecessor();
+    uint64_t then, otherwise;
+    bool is_rare = before && isa<BranchInst>(before->getTerminator()) &&
+                   extractBranchWeights(*before->getTerminator(), then, otherwise) &&
+                   (then < otherwise) == (before->getTerminator()->getSuccessor(0) == block);
+    all += block->size();
+    usual += is_rare ? 0 : block->size();
+  }
+  return std::min(double(all) / usual, 4.0);
+}
+
 class Gpu final : public TargetTransformInfoImplCRTPBase<Gpu> {
 public:
   explicit Gpu(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
@@ -98,7 +114,8 @@ public:
     // No work moves from one turn to another past a loop or a barrier.
     bool stays_whole = function.getParent()->getNamedMetadata("scoria.unrolls_innermost") &&
                        (!loop->isInnermost() || has_barrier(*loop));
-    preferences.Threshold = frees_array ? 4000 : stays_whole ? 0 : 300 * scale;
+    unsigned short_loop = scale == 1 ? 300 : 300 * scale * size_over_usual(*loop);
+    preferences.Threshold = frees_array ? 4000 : stays_whole ? 0 : short_loop;
     // Turns that each hold a loop cannot overlap.
     preferences.Partial = preferences.Runtime =
         unrolls_freely && loop->isInnermost() && !function.hasOptSize() && !has_long_operation(*loop);

@@ -201,8 +201,8 @@ pub struct Facts {
     pub group_size: [u32; 3],
     /// The global size on the first axis is a multiple of `1 << width_zeros`; at most 4.
     pub width_zeros: u8,
-    /// The group size need not divide that size. Only for kernels whose general code does not see groups. The driver
-    /// rounds the number of groups up, and the code skips the excess.
+    /// The group size need not divide the global size on the first two axes. Only for kernels whose general code does
+    /// not see groups. The driver rounds the number of groups up, and the code skips the excess.
     pub ragged: bool,
     pub arguments: SmallVec<[ArgumentFacts; 12]>,
     /// How far the compiler may coarsen the kernel, where it sees a gain.

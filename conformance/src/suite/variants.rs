@@ -242,27 +242,27 @@ fn prints_the_same(run: Run) -> Result {
 
 /// A forced variant's tactic goes by a hash of its kernel's name, so these kernels meet them all between them.
 fn tactics_keep_results(s: &Session) -> Result {
-    const KERNELS: usize = 27;
+    const KERNELS: usize = 36;
     const TURNS: u32 = 37;
-    const HEIGHT: usize = 6;
     let kernel = |index| {
         format!(
             "kernel void k{index}(global uint *out, uint turns) {{
                 uint item = get_global_id(1) * get_global_size(0) + get_global_id(0), counts[4] = {{0}};
                 for (uint turn = 0; turn < turns; turn++) counts[(item + turn) % 4] += turn;
-                out[item] += counts[0] + item;
+                out[item] += counts[0] + item + get_global_size(1);
             }}"
         )
     };
     let program = s.context.build((0..KERNELS).map(kernel).collect::<String>(), "")?;
     let sum = |item: u32| item + (0..TURNS).filter(|turn| (item + turn).is_multiple_of(4)).sum::<u32>();
     for index in 0..KERNELS {
-        // The first width nearly fills its rows, and the second has the same facts but is too narrow for them.
-        for width in [1008, 48] {
-            let (items, out) = (width * HEIGHT, s.zeros::<u32>(width * HEIGHT + 256)?);
-            let range = Range::new(&[width, HEIGHT]).local(&[24, 3]);
+        // The first range nearly fills its rows and columns. The second has the same facts, but is too small for them.
+        for [width, height] in [[1008, 30], [48, 6]] {
+            let (items, out) = (width * height, s.zeros::<u32>(width * height + 256)?);
+            let range = Range::new(&[width, height]).local(&[24, 3]);
             s.queue.run(&program.kernel(&format!("k{index}"))?, range, &[&out, &TURNS])?;
-            compare(&s.read::<u32>(&out)?, &Vec::from_iter((0..items as u32).map(sum).chain([0; 256])))?;
+            let sums = (0..items as u32).map(|item| sum(item) + height as u32);
+            compare(&s.read::<u32>(&out)?, &Vec::from_iter(sums.chain([0; 256])))?;
         }
     }
     Ok(())

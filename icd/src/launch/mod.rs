@@ -201,9 +201,7 @@ impl Launch {
             return variant.code().overflow.bytes == 0 || self.is_one_dispatch(variant.code(), range);
         }
         // Its private memory would have to be reserved for those groups.
-        variant.code().overflow.bytes == 0
-            && tactics::fills_rows(range.global[0], range.group[0])
-            && self.is_one_dispatch(variant.code(), range)
+        variant.code().overflow.bytes == 0 && tactics::fills(range) && self.is_one_dispatch(variant.code(), range)
     }
 
     pub fn value(&self, index: usize) -> &[u8] {

@@ -1,14 +1,19 @@
 //! The choices that no rule makes well for every kernel. A kernel that runs for long tries each on its best code.
 
+use std::iter::zip;
+
 use scoria_interface::{Facts, Unrolling};
 
 use super::Launch;
 use super::pace::has_loops;
+use crate::shader::grid::NdRange;
 
 /// Larger code is not unrolled, and takes too long to compile on the chance of a gain.
 const MOST_WORDS: usize = 50_000;
 /// Shorter rows leave a compute unit partly idle, however many it is given.
 pub const FULL_ROW: u32 = 32;
+/// A sub-group of 32 then has eight words side by side on the second axis, and still four on the first.
+const COLUMNS: [u32; 3] = [4, 32, 1];
 
 #[derive(Clone, Copy, Debug)]
 enum Tactic {
@@ -16,18 +21,21 @@ enum Tactic {
     KeepArraysInMemory,
     /// Groups of one row of so many work-items. Long ones fill a compute unit, and short ones even out its load.
     Rows(u32),
+    /// Tall groups, for a kernel whose neighbours in memory are neighbours on the second axis.
+    Columns,
     /// The narrowest sub-groups have the most registers and diverge least, and the widest need the fewest instructions.
     SubGroups {
         widest: bool,
     },
 }
 
-const TACTICS: [Tactic; 7] = [
+const TACTICS: [Tactic; 8] = [
     Tactic::Unroll(Unrolling::More),
     Tactic::Unroll(Unrolling::Less),
     Tactic::KeepArraysInMemory,
     Tactic::Rows(256),
     Tactic::Rows(64),
+    Tactic::Columns,
     Tactic::SubGroups { widest: false },
     Tactic::SubGroups { widest: true },
 ];
@@ -47,7 +55,8 @@ pub fn apply(tactic: u8, facts: &Facts, launch: &Launch) -> Option<Facts> {
             (facts.unrolling == Unrolling::Usual && has_loops(&code.spirv)).then_some(Facts { unrolling, ..facts })
         }
         Tactic::KeepArraysInMemory => code.selects_elements.then_some(Facts { arrays_in_memory: true, ..facts }),
-        Tactic::Rows(length) => in_rows(facts, launch, length),
+        Tactic::Rows(length) => regrouped(facts, launch, [length, 1, 1]),
+        Tactic::Columns => regrouped(facts, launch, COLUMNS),
         Tactic::SubGroups { widest } => {
             let size = device.adapter.limits.subgroup_sizes[usize::from(widest)];
             let is_free = !code.uses_sub_groups && code.required_sub_group_size.is_none();
@@ -58,15 +67,16 @@ pub fn apply(tactic: u8, facts: &Facts, launch: &Launch) -> Option<Facts> {
     }
 }
 
-fn in_rows(facts: Facts, launch: &Launch, length: u32) -> Option<Facts> {
-    let (device, group_size) = (launch.module.engine.device, [length, 1, 1]);
-    let longest = launch.general().shader.largest_group().min(device.adapter.limits.group_size[0]);
-    let suits = length <= longest && fills_rows(launch.range.global[0], length);
-    let ragged = facts.ragged || !facts.group_size[0].is_multiple_of(length);
+fn regrouped(facts: Facts, launch: &Launch, group_size: [u32; 3]) -> Option<Facts> {
+    let limits = launch.module.engine.device.adapter.limits.group_size;
+    let fits = group_size.iter().product::<u32>() <= launch.general().shader.largest_group()
+        && zip(group_size, limits).all(|(side, limit)| side <= limit);
+    let suits = fits && fills(&NdRange { group: group_size, ..launch.range });
+    let ragged = facts.ragged || zip(facts.group_size, group_size).any(|(own, new)| !own.is_multiple_of(new));
     (launch.is_blind() && facts.group_size != group_size && suits).then_some(Facts { group_size, ragged, ..facts })
 }
 
-/// Whether few work-items are idle when a range of this width is covered with rows of this length.
-pub fn fills_rows(width: u64, length: u32) -> bool {
-    width.next_multiple_of(length.into()) - width <= width / 8
+/// Whether few work-items are idle when a range is covered with whole groups.
+pub fn fills(range: &NdRange) -> bool {
+    zip(range.global, range.group).all(|(size, side)| size.next_multiple_of(side.into()) - size <= size / 8)
 }

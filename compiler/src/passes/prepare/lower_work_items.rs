@@ -100,8 +100,11 @@ impl Launch<'_> {
 
     fn global_size(&self, axis: u8) -> Value {
         let Some(facts) = self.facts else { return self.large(Parameter::GlobalSize(axis)) };
-        let zeros =
-            if axis == 0 { facts.width_zeros.into() } else { facts.group_size[usize::from(axis)].trailing_zeros() };
+        let zeros = match axis {
+            0 => facts.width_zeros.into(),
+            1 if facts.ragged => 0,
+            _ => facts.group_size[usize::from(axis)].trailing_zeros(),
+        };
         self.build.and(self.small(Parameter::GlobalSize(axis), SPAN), Value::u64(u64::MAX << zeros))
     }
 

@@ -56,17 +56,24 @@ pub fn run(program: &mut Program) -> Result<()> {
         module.run_on_functions(&["unreachableblockelim,mem2reg,instsimplify,early-cse<memssa>,adce,simplifycfg,sink"]);
     }
     if facts.ragged && entry.kernel.code.coarsening.lanes == 1 {
-        let (start, exit) = (function.entry(), Builder::at_end(function.append_block()));
-        exit.return_void();
-        let build = Builder::at_end(function.prepend_block());
-        let is_inside = build.compare(Predicate::LLVMIntULT, Builtin::GlobalId.read(&build, 0), width(&build));
-        build.branch(is_inside, start, exit.block());
+        skip_excess(function, 0);
+    }
+    if facts.ragged && facts.group_size[1] > 1 {
+        skip_excess(function, 1);
     }
     Ok(())
 }
 
-fn width(build: &Builder) -> Value {
-    read_parameter(build, Parameter::GlobalSize(0), 0, Type::int(32))
+fn skip_excess(function: Function, axis: u8) {
+    let (start, exit) = (function.entry(), Builder::at_end(function.append_block()));
+    exit.return_void();
+    let build = Builder::at_end(function.prepend_block());
+    let id = Builtin::GlobalId.read(&build, axis.into());
+    build.branch(build.compare(Predicate::LLVMIntULT, id, global_size(&build, axis)), start, exit.block());
+}
+
+fn global_size(build: &Builder, axis: u8) -> Value {
+    read_parameter(build, Parameter::GlobalSize(axis), 0, Type::int(32))
 }
 
 /// Rules out whatever lets work-items wait for each other, other than a work-group's barrier, and private arrays.
@@ -192,7 +199,7 @@ impl Kernel<'_> {
             return;
         }
         // Past the end, `first` may pass 2^31.
-        let (start, width) = (entry.mul(invocation, lanes), width(&entry));
+        let (start, width) = (entry.mul(invocation, lanes), global_size(&entry, 0));
         if shapes.lanes <= 1 << self.facts.width_zeros {
             edge.return_void();
         } else {
