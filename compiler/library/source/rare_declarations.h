@@ -80,12 +80,12 @@ __SCORIA_FOLDS(int, work_group, _logical_or)
 __SCORIA_FOLDS(int, work_group, _logical_xor)
 
 #ifdef cl_khr_fp64
-__SCORIA_SHUFFLES(double)
+__SCORIA_WIDE_SHUFFLES(double)
 __SCORIA_FOLDS(double, work_group, _mul)
 #endif
 #ifdef cl_khr_fp16
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
-__SCORIA_SHUFFLES(half)
+__SCORIA_WIDE_SHUFFLES(half)
 __SCORIA_FOLDS(half, work_group, _mul)
 #pragma OPENCL EXTENSION cl_khr_fp16 : disable
 #endif

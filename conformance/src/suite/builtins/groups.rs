@@ -1,7 +1,7 @@
 //! Sub-group functions and work-group collectives, in groups that are not a whole number of sub-groups.
 
 use super::evaluate::{PREAMBLE, report};
-use super::types::{self, FLOAT, HALF, INT, Type, UINT};
+use super::types::{self, DOUBLE, FLOAT, HALF, INT, Type, UINT};
 use crate::cl::Range;
 use crate::cl::sys::*;
 use crate::suite::{Suite, inner};
@@ -29,7 +29,7 @@ pub fn register(suite: &mut Suite) {
     for of in [INT, Type { bits: 64, ..UINT }, HALF, FLOAT] {
         suite.add(format!("builtins/work_group/{of}"), move |s| work_groups(s, of));
     }
-    for of in [Type { bits: 8, ..INT }, Type { bits: 16, ..UINT }, INT, FLOAT] {
+    for of in [Type { bits: 8, ..INT }, Type { bits: 16, ..UINT }, INT, HALF, FLOAT, DOUBLE] {
         suite.add(format!("builtins/sub_group/intel/{of}"), move |s| intel(s, of));
     }
     for of in [INT, Type { bits: 64, ..UINT }, FLOAT] {
@@ -88,7 +88,7 @@ fn further_operators(session: &Session, of: Type) -> Result {
 fn intel(session: &Session, of: Type) -> Result {
     session.require("cl_intel_subgroups_char")?;
     require(session.is_scoria(), "sub-groups of 8")?;
-    let arithmetic = if of.bits < 32 { &ARITHMETIC[..] } else { &[] };
+    let arithmetic = if of.bits < 32 && of != HALF { &ARITHMETIC[..] } else { &[] };
     let mut cases: Cases = arithmetic.iter().flat_map(|&operation| folds("intel_sub_group", operation)).collect();
     // The row of values with the greater ones after it.
     let row = |all: &[i128], index: usize| Some(all.get(index % 8)? + 20 * (index / 8) as i128);
