@@ -67,6 +67,9 @@ fn code_records(code: &Code) -> Vec<String> {
             records.push(format!("{bytes} bytes of {name} memory"));
         }
     }
+    if let Some(size) = code.required_sub_group_size {
+        records.push(format!("sub-groups of {size}"));
+    }
     if code.coarsening.lanes > 1 {
         records.push(format!("{:?}", code.coarsening));
     }

@@ -19,3 +19,4 @@ pub mod lower_work_items;
 pub mod pin_rounding;
 pub mod release_loads;
 pub mod take_turns;
+pub mod widen_sub_groups;
