@@ -40,7 +40,7 @@ pub struct Code {
     pub overflow: Overflow,
     /// The pipeline must be pinned to [`crate::Capabilities::sub_group_size`], or to the required size.
     pub uses_sub_groups: bool,
-    /// From `intel_reqd_sub_group_size`, or from [`Facts::sub_group_size`].
+    /// From `intel_reqd_sub_group_size` or [`Facts::sub_group_size`], or for work-items that count on running in step.
     pub required_sub_group_size: Option<u32>,
     /// Whether work-items can tell how they are grouped: through barriers, local memory, sub-groups, their ids, or
     /// atomics and fences that reach only their group.

@@ -62,7 +62,7 @@ impl Emitter<'_> {
     /// Joins the pairs that the phis of the next blocks take, since a phi itself cannot.
     pub fn hand_on_pairs(&mut self, block: Block) {
         for phi in block.successors().into_iter().flat_map(Block::phis).filter(|phi| is_paired(phi.ty())) {
-            let (value, _) = phi.incoming().into_iter().find(|&(_, from)| from == block).expect("a predecessor");
+            let value = phi.incoming_from(block);
             let pairs = self.parts(value).chunks(2).map(|pair| self.join_pair(pair)).collect();
             self.pairs.incoming.insert((phi, block), pairs);
         }

@@ -245,6 +245,13 @@ impl Block {
         ffi!(LLVMSetSuccessor(self.terminator().0, index, to.0));
     }
 
+    /// Leads each of its ways to `old` to `new` instead, without telling their phis.
+    pub fn redirect(self, old: Block, new: Block) {
+        for (_, index) in self.successors().into_iter().zip(0..).filter(|&(to, _)| to == old) {
+            self.set_successor(index, new);
+        }
+    }
+
     /// For a conditional branch, the block taken on true comes first.
     pub fn successors(self) -> Vec<Block> {
         let branch = self.terminator().0;

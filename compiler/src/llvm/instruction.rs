@@ -259,6 +259,11 @@ impl Value {
             .collect()
     }
 
+    /// What a phi gets from one of the blocks that lead to it.
+    pub fn incoming_from(self, block: Block) -> Value {
+        self.incoming().into_iter().find(|&(_, from)| from == block).expect("the block leads to the phi").0
+    }
+
     pub fn add_incoming(self, mut value: Value, mut from: Block) {
         ffi!(LLVMAddIncoming(self.0, &mut value.0, &mut from.0, 1));
     }

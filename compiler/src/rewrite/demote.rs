@@ -100,10 +100,6 @@ fn split_edge(from: Block, to: Block) -> Block {
     let edge = Builder::at_end(from.function().append_block());
     edge.jump(to);
     edge.block().move_after(from);
-    for (successor, index) in from.successors().into_iter().zip(0..) {
-        if successor == to {
-            from.set_successor(index, edge.block());
-        }
-    }
+    from.redirect(to, edge.block());
     edge.block()
 }

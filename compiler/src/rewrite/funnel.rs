@@ -46,9 +46,7 @@ pub fn funnel(region: &Region) -> Vec<Block> {
         }
     }
     for from in ways_in {
-        for (_, index) in from.successors().into_iter().zip(0..).filter(|&(to, _)| to == region.entry) {
-            from.set_successor(index, start.block());
-        }
+        from.redirect(region.entry, start.block());
     }
     start.store(Value::u32(0), next);
     start.jump(top.block());

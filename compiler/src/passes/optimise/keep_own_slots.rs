@@ -54,7 +54,9 @@ impl Slot {
             let (constant, terms) = module.decompose_address(address);
             offset = offset.checked_add(constant)?;
             for (index, scale) in terms {
-                (Builtin::read_by(index)? == (Builtin::LocalId, 0)).then_some(())?;
+                if Builtin::read_by(index) != Some((Builtin::LocalId, 0)) {
+                    return None;
+                }
                 stride = stride.checked_add(scale)?;
             }
             address = address.operand(0);
@@ -65,8 +67,8 @@ impl Slot {
 
     /// Whether no byte is in two work-items' slots, or in both of these.
     fn is_clear_of(self, other: Self, module: Module, width: u32) -> bool {
-        let ([first, second], stride) =
-            (if self.offset < other.offset { [self, other] } else { [other, self] }, self.stride);
+        let stride = self.stride;
+        let [first, second] = if self.offset < other.offset { [self, other] } else { [other, self] };
         let [size, second_size] = [first, second].map(|slot| module.stored_size(slot.ty) as i64);
         let apart = second.offset.saturating_sub(first.offset);
         let is_next_field = apart >= size && apart.saturating_add(second_size) <= stride;
@@ -101,9 +103,12 @@ fn own_slots(module: Module, accesses: &[(Value, Option<Slot>)], width: u32) -> 
     let mut slots = Vec::new();
     for &(_, slot) in accesses.iter().filter(|(access, _)| !access.is(LLVMLoad)) {
         let slot = slot?;
-        if !slots.contains(&slot) {
-            slots.push(slot);
-            (slots.len() <= MOST_SLOTS && slots.iter().all(|&it| slot.is_clear_of(it, module, width))).then_some(())?;
+        if slots.contains(&slot) {
+            continue;
+        }
+        slots.push(slot);
+        if slots.len() > MOST_SLOTS || !slots.iter().all(|&it| slot.is_clear_of(it, module, width)) {
+            return None;
         }
     }
     Some(slots)

@@ -76,7 +76,7 @@ impl Turn {
     }
 
     fn next(&self, block: Block) -> Self {
-        Self(block.phis().into_iter().map(|phi| (phi, self.of(carried(phi, block)))).collect())
+        Self(block.phis().into_iter().map(|phi| (phi, self.of(phi.incoming_from(block)))).collect())
     }
 }
 
@@ -84,13 +84,9 @@ impl Stride {
     fn of(block: Block) -> Option<Self> {
         let branch = block.terminator();
         let (goes_on, exit) = match block.successors()[..] {
-            [then, otherwise] if branch.is(LLVMBr) && (then == block) != (otherwise == block) => {
-                if then == block {
-                    (true, otherwise)
-                } else {
-                    (false, then)
-                }
-            }
+            _ if !branch.is(LLVMBr) => return None,
+            [again, exit] if again == block && exit != block => (true, exit),
+            [exit, again] if again == block && exit != block => (false, exit),
             _ => return None,
         };
         let body: Vec<_> = block.instructions().filter(|&it| !it.is(LLVMPHI) && it != branch).collect();
@@ -114,9 +110,7 @@ impl Stride {
         let from_outside = |phi: Value| Vec::from_iter(phi.incoming().into_iter().filter(|it| it.1 != self.block));
         let first = Turn(phis.iter().map(|&phi| (phi, ahead.phi(phi.ty(), &from_outside(phi)))).collect());
         for before in self.block.predecessors().into_iter().filter(|&it| it != self.block) {
-            for (_, index) in before.successors().into_iter().zip(0..).filter(|it| it.0 == self.block) {
-                before.set_successor(index, ahead.block());
-            }
+            before.redirect(self.block, ahead.block());
         }
         ahead.branch(self.all_go_on(&ahead, first.clone()), together.block(), self.block);
 
@@ -128,14 +122,14 @@ impl Stride {
         }
         together.branch(self.goes_on(&together, &turn), ahead.block(), self.exit);
         for phi in self.exit.phis() {
-            phi.add_incoming(turn.of(carried(phi, self.block)), together.block());
+            phi.add_incoming(turn.of(phi.incoming_from(self.block)), together.block());
         }
 
         for &phi in &phis {
-            first.of(phi).add_incoming(turn.of(carried(phi, self.block)), together.block());
+            first.of(phi).add_incoming(turn.of(phi.incoming_from(self.block)), together.block());
         }
         for phi in phis {
-            let incoming = [(first.of(phi), ahead.block()), (carried(phi, self.block), self.block)];
+            let incoming = [(first.of(phi), ahead.block()), (phi.incoming_from(self.block), self.block)];
             phi.replace(Builder::before(phi).phi(phi.ty(), &incoming));
         }
     }
@@ -158,11 +152,6 @@ impl Stride {
     }
 }
 
-/// What a phi gets from a block.
-fn carried(phi: Value, from: Block) -> Value {
-    phi.incoming().into_iter().find(|it| it.1 == from).expect("the block leads to the phi").0
-}
-
 /// The block's instructions that a condition depends on in any turn, if they are few and can be worked out early.
 fn needed_by(condition: Value, block: Block) -> Option<FxHashSet<Value>> {
     let (mut waiting, mut needed) = (vec![condition], FxHashSet::default());
@@ -171,7 +160,7 @@ fn needed_by(condition: Value, block: Block) -> Option<FxHashSet<Value>> {
             continue;
         }
         match value.opcode()? {
-            LLVMPHI => waiting.push(carried(value, block)),
+            LLVMPHI => waiting.push(value.incoming_from(block)),
             LLVMAdd | LLVMSub | LLVMSExt | LLVMZExt | LLVMTrunc | LLVMGetElementPtr | LLVMICmp => {
                 waiting.extend(value.operands());
             }

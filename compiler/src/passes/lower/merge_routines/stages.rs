@@ -137,9 +137,7 @@ impl Stages {
         for from in ways_in {
             let edge = Builder::at_end(head.function().append_block());
             edge.jump(head);
-            for (_, index) in from.successors().into_iter().zip(0..).filter(|&(to, _)| to == head) {
-                from.set_successor(index, edge.block());
-            }
+            from.redirect(head, edge.block());
             self.places.insert(edge.block(), self.places[&from]);
             if [from, head].iter().any(|block| matches!(self.places[block], Place::Stage(_))) {
                 self.handovers.insert(edge.block());

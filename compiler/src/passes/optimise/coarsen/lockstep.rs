@@ -129,7 +129,7 @@ impl<'a> Copies<'a> {
     fn leave(&mut self, build: &Builder, block: Block, end: Block) {
         let successors = block.successors();
         for phi in successors.iter().flat_map(|successor| successor.phis()) {
-            let (value, _) = phi.incoming().into_iter().find(|&(_, from)| from == block).expect("a way in");
+            let value = phi.incoming_from(block);
             for lane in 0..self.lanes {
                 build.store(self.lane(build, value, lane), self.variable(Variable::Into(phi), lane));
             }
