@@ -12,9 +12,15 @@ use crate::llvm::Value;
 
 /// How many reads, and how many writes, are told apart. Further ones are taken to overlap everything.
 const MOST_PENDING: usize = 256;
+/// How many blocks past a branch are searched for accesses. Later branches search the rest.
+const MOST_BRANCHED: usize = 16;
 
 /// What a kind of fence is for.
 pub trait Rule {
+    /// Whether a fence goes before the branches that lead to its access. Without one there, a compiler may make two
+    /// branches in a row the sides of one, and no fence within those orders them.
+    const PRECEDES_BRANCHES: bool = false;
+
     /// The storage whose accesses an instruction already separates.
     fn ordered_by(instruction: Value) -> MemorySemantics;
 
@@ -125,7 +131,7 @@ impl<'a, R: Rule> Planner<'a, R> {
         for index in 0..self.steps[block].len() {
             let own = self.steps[block][index].accesses.clone();
             let is_last = index + 1 == self.steps[block].len();
-            let ahead = if is_last { self.in_loop_entered_from(block) } else { Vec::new() };
+            let ahead = if is_last { self.ahead_of(block) } else { Vec::new() };
             for &access in own.iter().chain(&ahead) {
                 pending.remove(self.steps[block][index].added, self.accesses);
                 if self.needs_fence(&pending, access) {
@@ -142,6 +148,32 @@ impl<'a, R: Rule> Planner<'a, R> {
             }
         }
         pending
+    }
+
+    /// The later accesses whose fence had better be at the end of this block.
+    fn ahead_of(&self, block: usize) -> Vec<usize> {
+        let is_branch = self.graph.successors[block].len() > 1;
+        if is_branch && R::PRECEDES_BRANCHES { self.guarded_by(block) } else { self.in_loop_entered_from(block) }
+    }
+
+    /// The accesses that are reached only by this block's branch, in the same turn and before any barrier.
+    fn guarded_by(&self, branch: usize) -> Vec<usize> {
+        let graph = self.graph;
+        let innermost_loop = |block| graph.loops.around(block).next().map(|it| it.header);
+        let is_guarded =
+            |&block: &usize| graph.predecessors[block].len() == 1 && innermost_loop(block) == innermost_loop(branch);
+        let guarded_successors = |block: usize| graph.successors[block].iter().copied().filter(is_guarded);
+        let (mut blocks, mut accesses) = (Vec::from_iter(guarded_successors(branch)), Vec::new());
+        for next in 0..MOST_BRANCHED {
+            let Some(&block) = blocks.get(next) else { break };
+            let steps = &self.steps[block];
+            let barrier = steps.iter().position(|step| !step.orders.is_empty());
+            accesses.extend(steps[..barrier.unwrap_or(steps.len())].iter().flat_map(|step| &step.accesses));
+            if barrier.is_none() {
+                blocks.extend(guarded_successors(block));
+            }
+        }
+        accesses
     }
 
     /// The accesses of a loop without barriers that starts after this block. One fence before it can serve them all.

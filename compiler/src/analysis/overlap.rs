@@ -125,9 +125,9 @@ impl<'a> Overlaps<'a> {
         }
     }
 
-    /// Whether two addresses are the same for any one work-item.
-    pub fn are_equal(&mut self, a: Value, b: Value) -> bool {
-        self.sums.of(a).plus(&self.sums.of(b), -1).as_constant() == Some(0)
+    /// How far apart two addresses are for any one work-item, if that is a constant.
+    pub fn fixed_distance(&mut self, a: Value, b: Value) -> Option<i64> {
+        self.sums.of(a).plus(&self.sums.of(b), -1).as_constant()
     }
 
     /// Whether a term may have another value after a turn of this loop.

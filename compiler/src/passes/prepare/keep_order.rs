@@ -58,6 +58,8 @@ struct ProgramOrder<'a> {
 }
 
 impl Rule for ProgramOrder<'_> {
+    const PRECEDES_BRANCHES: bool = true;
+
     fn ordered_by(instruction: Value) -> MemorySemantics {
         let both = MemorySemantics::WORKGROUP_MEMORY | MemorySemantics::UNIFORM_MEMORY;
         let stated = |index| MemorySemantics::from_bits_truncate(instruction.operand(index).word(0) as u32);
@@ -70,7 +72,8 @@ impl Rule for ProgramOrder<'_> {
 
     /// Whether the two may conflict between work-items, and nothing else holds them in order.
     fn must_separate(&mut self, first: &Access, second: &Access, turned: Option<&Loop>) -> bool {
-        let is_same_place = self.overlaps.are_equal(first.reach.address, second.reach.address);
+        let distance = self.overlaps.fixed_distance(first.reach.address, second.reach.address);
+        let is_same_place = distance == Some(0);
         match (first.is_atomic, second.is_atomic) {
             (true, true) => return false,
             (true, _) | (_, true) if is_same_place => return false,
@@ -83,8 +86,13 @@ impl Rule for ProgramOrder<'_> {
             return overlap == Overlap::Evident && a.block() == b.block();
         }
         self.exchanges |= overlap != Overlap::Never;
+        // NVIDIA's compiler moves and drops even `volatile` accesses, where it can tell how their addresses lie.
+        let are_volatile = first.is_volatile() && second.is_volatile() && !first.is_atomic && !second.is_atomic;
         match overlap {
-            Overlap::Never | Overlap::ByData => false,
+            // A work-item that reads back what it wrote asks whether another has written there too.
+            _ if are_volatile && is_same_place && first.writes => true,
+            Overlap::Never => false,
+            Overlap::ByData if !are_volatile || distance.is_none() => false,
             _ if first.writes => true,
             _ if is_same_place && turned.is_none() => false,
             _ => !self.waits_for(b, a, turned.is_some()),
