@@ -60,6 +60,9 @@ bitflags::bitflags! {
         /// While a second queue for kernels is open and idle, each submission to the first may start to take 35 µs
         /// longer, and go on so. So the idle one gets an empty batch now and then.
         const SLOWS_BESIDE_IDLE_QUEUE = 1 << 25;
+        /// The end of each batch raises an interrupt, also while nothing sleeps on it. So a thread that waits often keeps
+        /// off the processor that takes those.
+        const INTERRUPTS_FOR_EACH_BATCH = 1 << 27;
         /// Each queue adds about 15 ms to the opening of a device. So a command that has only ever used one queue of its
         /// own gets only one.
         const OPENS_QUEUES_SLOWLY = 1 << 26;

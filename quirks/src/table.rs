@@ -82,6 +82,7 @@ const NVIDIA: Driver = Driver {
         CANCELS_HALF_CONVERSIONS,
         LOSES_WIDE_CARRIES,
         SLOWS_BESIDE_IDLE_QUEUE,
+        INTERRUPTS_FOR_EACH_BATCH,
         OPENS_QUEUES_SLOWLY,
         GL_MOVES_PIXELS_SLOWLY,
         // These two were not seen here, but the tests have never run without them.

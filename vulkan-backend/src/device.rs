@@ -1,6 +1,7 @@
 //! An open device.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
@@ -9,6 +10,7 @@ use ash::{ext, khr, vk};
 use scoria_locks::{Mutex, OnceCell, RwLock, rank};
 use scoria_quirks::Quirks;
 
+use crate::interrupts::Interrupts;
 use crate::stamps::Queries;
 use crate::{Adapter, Commands, Error, Region, Result, Stream, Timeline};
 
@@ -61,6 +63,7 @@ pub struct Device {
     pub(crate) freed_blocks: AtomicU64,
     pub(crate) timelines: RwLock<rank::Timelines, Vec<&'static Timeline>>,
     pub(crate) samplers: [OnceCell<rank::Sampler, vk::Sampler>; 4],
+    pub(crate) interrupts: Interrupts,
     /// Those that run kernels.
     queues: Vec<Queue>,
     copy_queue: Option<Queue>,
@@ -86,6 +89,7 @@ impl Device {
             let (timeline, side_stream, clearing) = Default::default();
             Queue { raw, family, timeline, side_stream, clearing }
         };
+        let interrupting = adapter.pci_address.filter(|_| adapter.quirks.contains(Quirks::INTERRUPTS_FOR_EACH_BATCH));
         Ok(Box::leak(Box::new(Self {
             adapter,
             push_descriptors: khr::push_descriptor::Device::new(instance, &raw),
@@ -95,6 +99,7 @@ impl Device {
             freed_blocks: AtomicU64::new(0),
             timelines: RwLock::default(),
             samplers: Default::default(),
+            interrupts: interrupting.map(|address| Interrupts::of(Path::new("/sys"), address)).unwrap_or_default(),
             queues: (0..count as u32).map(|index| queue(adapter.family, index)).collect(),
             copy_queue: copy_family.map(|family| queue(family, 0)),
             lost: AtomicBool::new(false),

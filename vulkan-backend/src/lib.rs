@@ -22,6 +22,7 @@ mod hiding;
 mod host_cache;
 mod image;
 mod instance;
+mod interrupts;
 mod levels;
 mod limits;
 mod memory_types;

@@ -181,6 +181,9 @@ impl Timeline {
     /// Waits for a submitted batch: by polling for at most `spin`, then asleep.
     pub fn wait(&self, serial: u64, spin: Duration) -> Result<()> {
         self.device.check()?;
+        if !spin.is_zero() {
+            self.device.interrupts.dodge();
+        }
         let started = Instant::now();
         let busy = self.device.adapter.driver.tuning.busy_poll_time;
         while self.reached() < serial && self.poll()? < serial {
