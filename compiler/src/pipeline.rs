@@ -49,6 +49,7 @@ pub const PASSES: &[(&str, Pass)] = passes![
     prepare::keep_multiply_adds,
     prepare::infer_spaces,
     prepare::release_loads,
+    prepare::guard_broadcasts,
     prepare::widen_sub_groups,
     prepare::take_turns,
     prepare::join_sub_groups,

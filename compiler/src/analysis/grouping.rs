@@ -43,7 +43,7 @@ fn involves_others(instruction: Value) -> bool {
 }
 
 /// Who meets at a barrier, or for whom a fence orders memory.
-fn has_scope(call: Value, scope: Scope) -> bool {
+pub fn has_scope(call: Value, scope: Scope) -> bool {
     call.operand(0).as_int() == Some(scope as u64)
 }
 

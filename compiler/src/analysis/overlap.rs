@@ -130,6 +130,17 @@ impl<'a> Overlaps<'a> {
         self.sums.of(a).plus(&self.sums.of(b), -1).as_constant()
     }
 
+    /// Whether all work-items find at `first` the element that the group's first one has at `own`.
+    pub fn is_first_element(&mut self, first: Value, own: Value, turned: Option<&Loop>) -> bool {
+        let (first, own) = (self.sums.of(first), self.sums.of(own));
+        let is_shared = |&(term, _): &(Term, i64)| self.variation(term).is_uniform() && !self.changes(term, turned);
+        let difference = own.plus(&first, -1);
+        first.terms.iter().all(is_shared)
+            && difference.constant == 0
+            && !difference.terms.is_empty()
+            && difference.terms.iter().all(|(term, _)| matches!(term, Term::LocalId(_)))
+    }
+
     /// Whether a term may have another value after a turn of this loop.
     fn changes(&self, term: Term, turned: Option<&Loop>) -> bool {
         let (Term::Turns(value) | Term::TurnsOfWidth(value) | Term::Other(value)) = term else { return false };

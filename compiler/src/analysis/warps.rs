@@ -34,7 +34,7 @@ pub fn meetings(module: Module, function: Function, kernel: &Kernel) -> Vec<Valu
     plan_fences(&graph, &accesses, &mut Conflicts(signs.overlaps)).into_iter().map(|(place, _)| place).collect()
 }
 
-fn ordered_by_barrier(instruction: Value) -> MemorySemantics {
+pub fn ordered_by_barrier(instruction: Value) -> MemorySemantics {
     match Intrinsic::called_by(instruction) {
         Some(Intrinsic::ControlBarrier) => MemorySemantics::all(),
         _ => MemorySemantics::empty(),

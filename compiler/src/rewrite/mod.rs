@@ -1,6 +1,7 @@
 //! Changes to the IR that several passes make.
 
 pub mod arithmetic;
+pub mod barriers;
 pub mod copies;
 pub mod demote;
 pub mod funnel;

@@ -10,6 +10,7 @@ pub mod fold_denormal_tests;
 pub mod fold_divisors;
 pub mod fold_formats;
 pub mod fuse;
+pub mod guard_broadcasts;
 pub mod infer_spaces;
 pub mod invert_divisors;
 pub mod join_sub_groups;

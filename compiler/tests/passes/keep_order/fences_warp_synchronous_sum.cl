@@ -22,9 +22,9 @@ kernel void k(global int *out, local int *sums) {
 // +   call void @scoria.order(ptr addrspace(3) inttoptr (i64 16777216 to ptr addrspace(3)), i32 24840)
 //     %v21 = load i32, ptr addrspace(3) %v20, align 4
 //   ...
-//   b4:
+//     %v24 = icmp eq i64 %v4, 0
 // +   call void @scoria.order(ptr addrspace(3) inttoptr (i64 16777216 to ptr addrspace(3)), i32 24840)
-//     %v25 = load i32, ptr addrspace(3) %v2, align 4
+//     br i1 %v24, label %b4, label %b5
 //   ...
 //   !scoria.must_keep
 // + ; k: work-items may exchange values

@@ -5,13 +5,11 @@
 
 use std::ops::Range;
 
-use spirv::{MemorySemantics, Scope};
-
 use crate::analysis::graph::Graph;
 use crate::flow::ranks;
-use crate::intrinsic::Intrinsic;
-use crate::llvm::{Block, Builder, Function, Opcode, Ordering, Predicate, Space, Type, Value};
-use crate::memory_model::{GROUP_SCOPE, RELAXED, semantics};
+use crate::llvm::{Block, Builder, Function, Opcode, Predicate, Space, Type, Value};
+use crate::memory_model::{GROUP_SCOPE, RELAXED};
+use crate::rewrite::barriers::local_barrier;
 use crate::rewrite::demote::demote;
 use crate::rewrite::untangle::{dispatch, untangle};
 
@@ -97,7 +95,7 @@ fn rewire(function: Function, plan: &Plan) {
             group = top;
         }
         if plan.meets[stage.start] {
-            barrier(&group);
+            local_barrier(&group);
         }
         let end = group.new_block();
         if farthest >= stage.end || !open.is_empty() {
@@ -148,12 +146,6 @@ fn number(place: usize) -> Value {
     Value::u32(place as u32)
 }
 
-fn barrier(build: &Builder) {
-    let order = semantics(Ordering::LLVMAtomicOrderingAcquireRelease, MemorySemantics::WORKGROUP_MEMORY);
-    let operands = [Scope::Workgroup as u32, Scope::Workgroup as u32, order.bits()].map(Value::u32);
-    Intrinsic::ControlBarrier.call(build, Type::void(), &operands);
-}
-
 /// A work-item says yes by writing the number of the vote. Two words take turns, so that a barrier lies between reading
 /// one vote and writing over it.
 struct Votes {
@@ -187,7 +179,7 @@ impl Votes {
         build.branch(condition, yes.block(), after.block());
         yes.store(vote, word).ordered(RELAXED).scoped(GROUP_SCOPE);
         yes.jump(after.block());
-        barrier(&after);
+        local_barrier(&after);
         let written = after.load(Type::int(32), word).ordered(RELAXED).scoped(GROUP_SCOPE);
         (after.compare(Predicate::LLVMIntEQ, written, vote), after)
     }
