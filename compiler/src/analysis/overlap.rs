@@ -133,12 +133,16 @@ impl<'a> Overlaps<'a> {
     /// Whether all work-items find at `first` the element that the group's first one has at `own`.
     pub fn is_first_element(&mut self, first: Value, own: Value, turned: Option<&Loop>) -> bool {
         let (first, own) = (self.sums.of(first), self.sums.of(own));
-        let is_shared = |&(term, _): &(Term, i64)| self.variation(term).is_uniform() && !self.changes(term, turned);
         let difference = own.plus(&first, -1);
-        first.terms.iter().all(is_shared)
+        first.terms.iter().all(|&(term, _)| self.is_shared(term, turned))
             && difference.constant == 0
             && !difference.terms.is_empty()
             && difference.terms.iter().all(|(term, _)| matches!(term, Term::LocalId(_)))
+    }
+
+    /// Whether a term has one value for all work-items, before and after a turn of this loop.
+    fn is_shared(&self, term: Term, turned: Option<&Loop>) -> bool {
+        self.variation(term).is_uniform() && !self.changes(term, turned)
     }
 
     /// Whether a term may have another value after a turn of this loop.
@@ -186,13 +190,12 @@ impl<'a> Overlaps<'a> {
     }
 
     fn distances(&self, from: &Sum, to: &Sum, turned: Option<&Loop>) -> Distances {
-        let is_shared = |term| self.variation(term).is_uniform() && !self.changes(term, turned);
         let constant = to.constant - from.constant;
         let mut distances = Distances { least: constant, most: constant, ..Distances::default() };
         for (own, other, sign) in [(from, to, -1), (to, from, 1)] {
             for &(term, factor) in &own.terms {
                 let is_in_both = other.factor(term) == factor;
-                if matches!(term, Term::LocalId(_)) || (is_in_both && is_shared(term)) {
+                if matches!(term, Term::LocalId(_)) || (is_in_both && self.is_shared(term, turned)) {
                     continue;
                 }
                 let is_new = !is_in_both || self.changes(term, turned);

@@ -7,14 +7,12 @@
 //! Needs: no generic accesses.
 //! Leaves: no private atomics, and local ones only on whole words where there is no explicit layout.
 
-use spirv::{MemorySemantics, Scope};
-
 use crate::analysis::atomics::{atomics, local_word_bits};
 use crate::error::Result;
-use crate::intrinsic::Intrinsic;
 use crate::llvm::{AtomicOp, Builder, Function, Module, Opcode, Ordering, Predicate, Space, Type, Value};
-use crate::memory_model::{GROUP_SCOPE, RELAXED, semantics};
+use crate::memory_model::{GROUP_SCOPE, RELAXED};
 use crate::program::Program;
+use crate::rewrite::barriers::local_barrier;
 
 pub fn run(program: &mut Program) -> Result<()> {
     for entry in &program.entries {
@@ -87,9 +85,7 @@ fn lock_wide_atomics(module: Module, function: Function) {
     let lock = module.add_global("lock", Type::int(32), Space::Local).0;
     let start = Builder::before(function.entry().start());
     start.store(Value::u32(0), lock).ordered(RELAXED).scoped(GROUP_SCOPE);
-    let order = semantics(Ordering::LLVMAtomicOrderingAcquireRelease, MemorySemantics::WORKGROUP_MEMORY);
-    let operands = [Scope::Workgroup as u32, Scope::Workgroup as u32, order.bits()].map(Value::u32);
-    Intrinsic::ControlBarrier.call(&start, Type::void(), &operands);
+    local_barrier(&start);
     wide.into_iter().rev().for_each(|atomic| under_lock(atomic, lock));
 }
 

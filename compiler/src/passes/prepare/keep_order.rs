@@ -86,7 +86,7 @@ impl Rule for ProgramOrder<'_> {
             return overlap == Overlap::Evident && a.block() == b.block();
         }
         self.exchanges |= overlap != Overlap::Never;
-        // NVIDIA's compiler moves and drops even `volatile` accesses, where it can tell how their addresses lie.
+        // NVIDIA's compiler forwards a store to a load even if both are `volatile`, so that mark orders nothing there.
         let are_volatile = first.is_volatile() && second.is_volatile() && !first.is_atomic && !second.is_atomic;
         match overlap {
             // A work-item that reads back what it wrote asks whether another has written there too.
